@@ -1,0 +1,3 @@
+"""Evaluate classifiers into one self-contained HTML report."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,13 @@
+"""YAML to `Config`."""
+
+from evalreport.config.schema import (
+    Config,
+    DatasetConfig,
+    ExamplesConfig,
+    GateConfig,
+    ModelConfig,
+    SplitConfig,
+    ThresholdConfig,
+)
+
+__all__ = ["Config", "DatasetConfig", "ExamplesConfig", "GateConfig", "ModelConfig", "SplitConfig", "ThresholdConfig"]

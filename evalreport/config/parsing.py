@@ -1,0 +1,101 @@
+"""Plain values to a `Config`, with pydantic's complaints put in users' words."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from evalreport.config.schema import Config, model_name
+from evalreport.config.source import Location, Source
+from evalreport.errors import ConfigError, did_you_mean
+
+_EXPECTED = {
+    "bool": "true or false",
+    "dict": "a mapping, such as {key: value}",
+    "model": "a mapping, such as {key: value}",
+    "float": "a number",
+    "finite": "a finite number",
+    "int": "a whole number",
+    "list": "a list, such as [a, b]",
+    "path": "a path",
+    "string": "text",
+}
+
+
+def read_values(given: Path | Mapping[str, Any], source: Source, settings: Sequence[str] = ()) -> dict[str, Any]:
+    """A config's values with `--set` applied, before any of them is checked."""
+    values = source.read() if isinstance(given, Path) else _copy_containers(given)
+    if not isinstance(values, dict):
+        raise ConfigError(f"{given}: a config is a mapping, such as `dataset: iris` and `model: logistic_regression`.")
+    for setting in settings:
+        source.override(values, setting)
+    # Keys that start with x- hold anchors for the rest of the file. A key left empty takes its default.
+    values = {key: value for key, value in values.items() if value is not None and not str(key).startswith("x-")}
+    if isinstance(given, Path):
+        values.setdefault("name", given.stem)
+    if isinstance(values.get("models"), list | tuple):
+        values["models"] = _name_models(values["models"], source)
+    return values
+
+
+def parse_config(values: dict[str, Any], source: Source) -> Config | None:
+    """The config, or None with its problems added to `source`."""
+    try:
+        config = Config.model_validate(values)
+    except ValidationError as error:
+        source.problems += [_problem(details) for details in error.errors()]
+        return None
+    config._source = source
+    return config
+
+
+def _copy_containers(value: Any) -> Any:
+    """A copy of nested mappings and lists that leaves estimators and functions as they are."""
+    if isinstance(value, Mapping):
+        return {key: _copy_containers(item) for key, item in value.items()}
+    return copy.copy(value) if isinstance(value, list) else value
+
+
+def _name_models(models: Sequence[Any], source: Source) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for place, model in enumerate(models):
+        kind = model.get("type") if isinstance(model, dict) else model
+        name = model_name(kind) if kind is None or isinstance(kind, str) else type(kind).__name__
+        if name in named:
+            source.problems.append((("models", place), f"a second {name}. Name them, as {{first: ..., second: ...}}."))
+        named[name] = model
+        moved = {("models", name, *at[2:]): line for at, line in source.places.items() if at[:2] == ("models", place)}
+        source.places |= moved
+    return named
+
+
+def _problem(details: ErrorDetails) -> tuple[Location, str]:
+    location = tuple(part for part in details["loc"] if part != "[key]")
+    kind, value = details["type"], details["input"]
+    if kind == "extra_forbidden":
+        return location, f"unknown key. {did_you_mean(str(location[-1]), _keys_beside(location))}"
+    if kind == "missing":
+        return location, "this key is missing."
+    if kind == "value_error":
+        return location, f"{details['ctx']['error']}."
+    message = details["msg"].replace("Input should be", "expected")
+    if expected := _EXPECTED.get(kind.partition("_")[0]) if kind != "string_too_long" else None:
+        message = f"expected {expected}"
+    found = f', not "{str(value)[:60]}"' if isinstance(value, str | int | float) else ""
+    return location, f"{message[0].lower()}{message[1:]}{found}."
+
+
+def _keys_beside(location: Location) -> list[str]:
+    """The keys that the mapping around a location may hold."""
+    section: type[BaseModel] = Config
+    named_by_user = False
+    for part in location[:-1]:
+        if not named_by_user and isinstance(part, str):
+            annotation = section.model_fields[part].annotation
+            options = (annotation, *get_args(annotation))
+            section = next(kind for kind in options if isinstance(kind, type) and issubclass(kind, BaseModel))
+        named_by_user = part == "models" and not named_by_user
+    return [field.alias or name for name, field in section.model_fields.items()]

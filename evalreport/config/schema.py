@@ -1,0 +1,327 @@
+"""Every config key, with its default and its description. The reference and the JSON Schema follow from it."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    WithJsonSchema,
+    model_validator,
+)
+
+from evalreport.config.source import Location, Source, typed
+from evalreport.errors import ConfigError
+from evalreport.results import BASELINE
+from evalreport.sections import DEFAULT_SECTIONS
+
+MOST_MODELS = 50
+DEFAULT_FOLDS = 5
+
+
+def _text(value: Any) -> Any:
+    """Labels and column names that Python gives as numbers or booleans are matched by their text."""
+    return str(value).strip() if isinstance(value, str | int | float) or hasattr(value, "dtype") else value
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) or callable(value) else value
+
+
+def _under(key: str) -> Callable[[Any], Any]:
+    """Read a bare value as a mapping with one key."""
+    return lambda value: value if value is None or isinstance(value, dict | BaseModel) else {key: value}
+
+
+def _file_stem(name: str) -> str:
+    reserved = re.fullmatch(r"index|con|prn|aux|nul|(com|lpt)\d", name, re.IGNORECASE)
+    if reserved or not re.fullmatch(r"\w([\w .,+=@()-]{0,98}[\w)])?", name):
+        why = "is reserved" if reserved else "must be up to 100 letters, digits, spaces, dots or dashes, with no folder"
+        raise ValueError(f'"{name}" names the output files, and {why}. Set another name')
+    return name
+
+
+def _metric(value: Any) -> Any:
+    if not (isinstance(value, str) or callable(value)):
+        raise ValueError("expected the name of a metric")
+    return value if callable(value) else str(value).strip()
+
+
+def _column_or_columns(value: Any) -> Any:
+    if isinstance(value, dict) and value:
+        value = {_text(label): _text(column) for label, column in value.items()}
+        if all(isinstance(column, str) for column in value.values()):
+            return value
+    elif isinstance(value := _text(value), str):
+        return value
+    raise ValueError("expected a column, a pattern such as p_*, or a column for each class, as {cat: pc, dog: pd}")
+
+
+Text = Annotated[str, BeforeValidator(_text), WithJsonSchema({"type": ["string", "number", "boolean"]})]
+Texts = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=list[Text] | Text)]
+Number = Annotated[float, Field(allow_inf_nan=False)]
+Share = Annotated[float, Field(gt=0, le=1)]
+Params = Annotated[dict[str, Any], BeforeValidator(typed)]
+Columns = Annotated[str | dict[str, str], BeforeValidator(_column_or_columns)]
+MetricName = Annotated[Any, AfterValidator(_metric), WithJsonSchema({"type": "string"})]
+
+
+class Section(BaseModel):
+    """A mapping in a config."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True, use_attribute_docstrings=False)
+
+    def given(self, *keys: str) -> list[str]:
+        """Those of `keys` that have a value."""
+        return [key for key in keys if getattr(self, key) is not None]
+
+
+class DatasetConfig(Section):
+    """The data, and the roles of its columns."""
+
+    name: str | None = Field(None, description="A built-in dataset.")
+    params: Params = Field({}, description="Passed to the built-in dataset's loader.")
+    path: Path | None = Field(None, description="A table, relative to the config file.")
+    target: Text | None = Field(None, description="The column with the true class.")
+    positive: Text | None = Field(None, description="Of two classes, the one to detect.")
+    classes: Texts | None = Field(None, min_length=2, description="Every class, in the order and spelling to show.")
+    labels: dict[Text, Text] = Field({}, description="Display names for classes.")
+    missing: Texts = Field([], description="More spellings of a missing cell.")
+    features: Texts | None = Field(None, min_length=1, description="The only columns to train on.")
+    exclude: Texts = Field([], description="Columns not to train on.")
+    categorical: Texts = Field([], description="Columns to read as categories, although they look like numbers.")
+    weight: Text | None = Field(None, description="A column of sampling weights, for fitting and for every metric.")
+    group: Text | None = Field(None, description="A column whose values are never on both sides of a split.")
+    time: Text | None = Field(None, description="A column by which test rows are always later than training rows.")
+    sheet: Text | None = Field(None, description="The sheet of a workbook, where several fit.")
+    encoding: str | None = Field(None, description="The file's encoding, if not UTF-8, UTF-16 or Windows-1252.")
+    separator: str | None = Field(None, description="What separates the cells, where that is ambiguous.")
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark, where `1.250` is ambiguous.")
+    day_first: bool | None = Field(None, description="Whether `03/04/2024` is in April, where that is ambiguous.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, value: Any) -> Any:
+        if isinstance(value, Path) or (isinstance(value, str) and "." in value):
+            raise ValueError(f"a file needs its target column: write {{path: {value}, target: COLUMN}}")
+        return _under("name")(value)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.name and self.path:
+            raise ValueError("give name (a built-in dataset) or path (a file), not both")
+        if not self.name and self.target is None:
+            raise ValueError("target is missing. Name the column that holds the true class")
+        if self.params and not self.name:
+            raise ValueError("params go with name: they are passed to a built-in dataset's loader")
+        if self.features and self.exclude:
+            raise ValueError("give features or exclude, not both")
+        return self
+
+
+class ModelConfig(Section):
+    """One model: trained here (`type`), already fitted (`path`), or stored predictions (columns of the dataset)."""
+
+    type: Annotated[Any, WithJsonSchema({"type": "string"})] = Field(
+        None, description="A short name or a classifier's import path. In Python, also an estimator, fitted or not."
+    )
+    params: Params = Field({}, description="Passed to the classifier.")
+    search: Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(typed)] = Field(
+        {}, description="Values to try for each parameter, inside the training rows only."
+    )
+    preprocess: bool | None = Field(
+        None, description="Impute, encode and scale as the model needs. On, except for pipelines and fitted models."
+    )
+    path: Path | None = Field(None, description="A fitted model in a skops file; pickle and joblib need --allow-code.")
+    predicted: Text | None = Field(None, description="The column of predicted labels. It wins over a default cut.")
+    probability: Columns | None = Field(
+        None, description="The positive class's column, a pattern such as `p_*`, or a column for each class."
+    )
+    score: Columns | None = Field(None, description="As `probability`, for numbers that only rank.")
+    confidence: Text | None = Field(None, description="With `predicted`, two classes: that label's probability.")
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether the model is columns of the dataset."""
+        return self.type is None and self.path is None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, value: Any) -> Any:
+        return _under("type")(value)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        numbers = self.given("probability", "score", "confidence")
+        sources = self.given("type", "path") + (self.given("predicted") + numbers)[:1]
+        if not sources:
+            raise ValueError("say where the model comes from: type, path, predicted, probability or score")
+        for clash in (sources, numbers):
+            if len(clash) > 1:
+                raise ValueError(f"give {clash[0]} or {clash[1]}, not both")
+        if self.confidence is not None and self.predicted is None:
+            raise ValueError("confidence needs predicted: it is the probability of the predicted label")
+        if self.type is None and (self.params or self.search or self.preprocess):
+            raise ValueError("params, search and preprocess go with type: only such a model is trained")
+        return self
+
+
+class SplitConfig(Section):
+    """Which rows train and which test. The default is five folds."""
+
+    folds: int | None = Field(None, ge=2, le=100, description="Cross-validate; beside a test set, its training rows.")
+    repeats: int = Field(1, ge=1, le=100, description="Repeat the cross-validation with other folds.")
+    test_size: float | None = Field(None, gt=0, lt=1, description="The share of rows to hold out.")
+    test: Path | None = Field(None, description="A separate test file.")
+    column: Text | None = Field(None, description="A column holding `train` and `test`.")
+    stratify: bool = Field(True, description="Keep the class balance the same on both sides.")
+
+    @property
+    def has_holdout(self) -> bool:
+        """Whether one test set is set aside."""
+        return bool(self.given("test_size", "test", "column"))
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(holdouts := self.given("test_size", "test", "column")) > 1:
+            raise ValueError(f"give {holdouts[0]} or {holdouts[1]}, not both")
+        if not holdouts and self.folds is None:
+            self.folds = DEFAULT_FOLDS
+        if self.repeats > 1 and self.folds is None:
+            raise ValueError("repeats needs folds")
+        return self
+
+
+class Costs(Section):
+    """What each kind of mistake costs, in any one unit."""
+
+    false_positive: Number = Field(gt=0, description="The cost of a false alarm.")
+    false_negative: Number = Field(gt=0, description="The cost of a miss.")
+
+
+class ThresholdConfig(Section):
+    """How a score becomes a decision, for two classes. Give one key, or a bare number."""
+
+    value: Number | None = Field(None, description="Positive when the score is at least this.")
+    costs: Costs | None = Field(None, description="Choose the threshold with the least total cost.")
+    maximize: str | None = Field(None, description="Choose the threshold with the best value of a label metric.")
+    recall: Share | None = Field(None, description="Choose the highest threshold that reaches this recall.")
+    precision: Share | None = Field(None, description="Choose the lowest threshold that reaches this precision.")
+    top: Share | None = Field(None, description="Choose the threshold that flags this share of rows.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, value: Any) -> Any:
+        return _under("value")(value)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(self.given(*type(self).model_fields)) != 1:
+            raise ValueError("give a number, or exactly one of costs, maximize, recall, precision and top")
+        return self
+
+
+class ExamplesConfig(Section):
+    """Show the most confident mistakes. This is the only way for data rows to enter a report."""
+
+    count: int = Field(20, ge=0, le=500, description="How many.")
+    columns: Texts = Field([], description="The columns to show beside each.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, value: Any) -> Any:
+        return _under("count")(value)
+
+
+class GateConfig(Section):
+    """A limit that a run must meet, or else exit with status 3."""
+
+    metric: Annotated[str, BeforeValidator(_text)] = Field(description="The metric. It joins the listed ones.")
+    min: Number | None = Field(None, description="The lowest value that passes.")
+    max: Number | None = Field(None, description="The highest value that passes.")
+    max_drop: Number | None = Field(None, ge=0, description="How much worse it may be than in the last run that passed.")
+    model: Text | None = Field(None, description="One model. By default every model but the baseline must pass.")
+    label: Text | None = Field(None, alias="class", description="Gate the metric of one class.")
+    slice: Text | None = Field(None, description="A column. Each of its values must pass.")
+    bound: bool = Field(False, description="Hold the worse end of the 95% interval to the limit, not the estimate.")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not self.given("min", "max", "max_drop"):
+            raise ValueError("a gate needs min, max or max_drop")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max, so nothing could pass")
+        if self.label is not None and self.slice is not None:
+            raise ValueError("give class or slice, not both")
+        return self
+
+
+class Config(Section):
+    """One report."""
+
+    name: Annotated[Text, AfterValidator(_file_stem)] = Field(
+        "report", description="The stem of the output files. By default, the config file's."
+    )
+    title: Text | None = Field(None, max_length=300, description="The page's heading.")
+    description: Text | None = Field(None, description="Plain text shown under the title.")
+    dataset: DatasetConfig = Field(description="A built-in dataset's name, or a mapping.")
+    model: ModelConfig | None = Field(None, description="One model: a short name, an import path or a mapping.")
+    models: dict[Text, ModelConfig] = Field(
+        {}, max_length=MOST_MODELS, description="Several models by name, or a list of short names."
+    )
+    split: SplitConfig | None = Field(None, description="Which rows train and which test.")
+    seed: int = Field(0, ge=0, lt=2**32, description="Fixes every random choice.")
+    metrics: Annotated[list[MetricName], BeforeValidator(_as_list)] = Field(
+        [], max_length=100, description="The metrics to report. The first ranks the models."
+    )
+    sections: Texts = Field(DEFAULT_SECTIONS, min_length=1, description="The sections of the page, in order.")
+    threshold: ThresholdConfig | None = Field(None, description="How a score becomes a decision.")
+    slices: Texts = Field([], description="Columns within whose values the metrics are reported.")
+    examples: ExamplesConfig | None = Field(None, description="Show the most confident mistakes.")
+    template: Path | None = Field(None, description="A folder whose templates extend or replace the built-in ones.")
+    gates: list[GateConfig] = Field([], description="Limits that the run must meet.")
+
+    _source: Source = PrivateAttr(default_factory=Source)
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        """Fill `models` from `model`, and list the slices that gates need."""
+        if self.model is not None:
+            if self.models:
+                raise ValueError("give model or models, not both")
+            self.models = {model_name(self.model.type): self.model}
+        if not self.models:
+            raise ValueError("model is missing. Add one, such as `model: logistic_regression`")
+        if BASELINE in self.models:
+            raise ValueError(f"the name {BASELINE} is taken by the no-skill model. Call yours something else")
+        self.slices = list(dict.fromkeys([*self.slices, *(gate.slice for gate in self.gates if gate.slice)]))
+        self.sections = list(dict.fromkeys(self.sections))
+        return self
+
+    @property
+    def source(self) -> Source:
+        """Where the config came from."""
+        return self._source
+
+    def resolve(self, path: Path) -> Path:
+        """A path in the config, as seen from the working directory."""
+        return self._source.folder / path.expanduser()
+
+    def model_location(self, name: str) -> Location:
+        """Where a model is written."""
+        return ("model",) if self.model is not None else ("models", name)
+
+    def error(self, location: Location, message: str) -> ConfigError:
+        """An error that points at a key, for what only shows once the data is read."""
+        return ConfigError(self._source.describe(location, message))
+
+
+def model_name(model_type: Any) -> str:
+    """The name of a model that was given none."""
+    return model_type.rpartition(".")[2] if isinstance(model_type, str) else "model"

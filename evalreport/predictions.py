@@ -1,0 +1,83 @@
+"""What models said about held-out rows. Trained, fitted and stored models all end here."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalreport.results import Importance, LearningPoint, ModelInfo, SplitInfo
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+
+def _take(values: NDArray[Any] | None, index: Codes) -> NDArray[Any] | None:
+    return None if values is None else values[index]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows on which models are scored. Classes are numbered in the dataset's order.
+
+    Repeated cross-validation stacks its repeats: each row is then present `repeats` times, in different folds.
+    """
+
+    truth: Codes
+    n_classes: int
+    positive: int | None = None  # set for two classes, and only then
+    weight: Floats | None = None  # above zero
+    group: Codes | None = None  # numbered from 0
+    fold: Codes | None = None  # numbered from 0 across all repeats; None for a single test set
+    repeats: int = 1
+
+    @property
+    def size(self) -> int:
+        """How many different rows there are."""
+        return len(self.truth) // self.repeats
+
+    def take(self, index: Codes) -> Self:
+        """Some of the rows, as a single test set."""
+        weight, group = _take(self.weight, index), _take(self.group, index)
+        return replace(self, truth=self.truth[index], weight=weight, group=group, fold=None)
+
+
+@dataclass(frozen=True)
+class Output:
+    """One model's answers, row by row. A constant answer may be a broadcast view, which takes no memory."""
+
+    predicted: Codes | None = None
+    score: Floats | None = None  # finite. Two classes: (rows,), for the positive class. More: (rows, classes)
+    is_probability: bool = False
+
+    def take(self, index: Codes) -> Self:
+        """The answers for some of the rows."""
+        return replace(self, predicted=_take(self.predicted, index), score=_take(self.score, index))
+
+
+@dataclass(frozen=True)
+class ModelRun:
+    """One model's output, with all that could only be measured while its estimator was at hand."""
+
+    info: ModelInfo
+    output: Output
+    threshold: float | None = None  # the cut-off to use from now on, where one decided `output.predicted`
+    training_score: float | None = None  # the leading metric on the rows it was fitted to, averaged over folds
+    importance: Importance | None = None
+    learning_curve: list[LearningPoint] = field(default_factory=list)
+    converged: bool = True
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Every model's output on the same rows."""
+
+    sample: Sample
+    rows: Codes | None  # each sample row's place in the dataset; None when they are the dataset's rows, in order
+    models: dict[str, ModelRun]  # in the config's order, then the baseline
+    split: SplitInfo
+    metrics: list[str]  # the config's, or the defaults that suit these models; the first ranks them
+    validation: "Predictions | None" = None  # cross-validation of the training rows, beside a holdout
+    leaks: list[str] = field(default_factory=list)  # features that alone give the target away
+    duplicates: int = 0  # test rows that also occur among their training rows, where chance does not explain it
