@@ -1,5 +1,6 @@
 """What models said about held-out rows. Trained, fitted and stored models all end here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from evalreport.results import Importance, LearningPoint, ModelInfo, SplitInfo
 Floats = NDArray[np.float64]
 Codes = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+MetricSpec = str | Callable[..., float]  # a name from the catalogue, `package.module:function`, or a function
 
 
 def _take(values: NDArray[Any] | None, index: Codes) -> NDArray[Any] | None:
@@ -77,7 +79,7 @@ class Predictions:
     rows: Codes | None  # each sample row's place in the dataset; None when they are the dataset's rows, in order
     models: dict[str, ModelRun]  # in the config's order, then the baseline
     split: SplitInfo
-    metrics: list[str]  # the config's, or the defaults that suit these models; the first ranks them
+    metrics: list[MetricSpec]  # the config's, or the defaults that suit these models; the first ranks them
     validation: "Predictions | None" = None  # cross-validation of the training rows, beside a holdout
     leaks: list[str] = field(default_factory=list)  # features that alone give the target away
     duplicates: int = 0  # test rows that also occur among their training rows, where chance does not explain it
