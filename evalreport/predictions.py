@@ -33,6 +33,7 @@ class Sample:
     group: Codes | None = None  # numbered from 0
     fold: Codes | None = None  # numbered from 0 across all repeats; None for a single test set
     repeats: int = 1
+    names: tuple[str, ...] = ()  # of the classes; only custom metrics are told them
 
     @property
     def size(self) -> int:

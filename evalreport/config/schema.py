@@ -245,7 +245,9 @@ class GateConfig(Section):
     metric: Annotated[str, BeforeValidator(_text)] = Field(description="The metric. It joins the listed ones.")
     min: Number | None = Field(None, description="The lowest value that passes.")
     max: Number | None = Field(None, description="The highest value that passes.")
-    max_drop: Number | None = Field(None, ge=0, description="How much worse it may be than in the last run that passed.")
+    max_drop: Number | None = Field(
+        None, ge=0, description="How much worse it may be than in the last run that passed."
+    )
     model: Text | None = Field(None, description="One model. By default every model but the baseline must pass.")
     label: Text | None = Field(None, alias="class", description="Gate the metric of one class.")
     slice: Text | None = Field(None, description="A column. Each of its values must pass.")

@@ -215,5 +215,7 @@ def _explain(error: yaml.MarkedYAMLError) -> str:
         "cannot start any token": "Indent with spaces, not tabs, and quote text that starts with @, % or a backtick.",
         "mapping values": "Check the indentation, and quote text that holds a colon.",
     }
-    hint = next((hint for sign, hint in hints.items() if sign in problem), "Check the indentation, quotes and brackets.")
+    hint = next(
+        (hint for sign, hint in hints.items() if sign in problem), "Check the indentation, quotes and brackets."
+    )
     return f"this is not valid YAML ({error.problem}). {hint}"

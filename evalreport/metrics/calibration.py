@@ -1,0 +1,153 @@
+"""Whether probabilities mean what they say: of the positive class or, above two classes, of the most likely one."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from evalreport.metrics.expansion import Cells, Expansion, Undefined
+from evalreport.metrics.losses import EPSILON
+from evalreport.metrics.ranking import Ranking
+from evalreport.metrics.ranks import Slopes, expand_ranking, ranking_cells
+from evalreport.metrics.scored import Scored
+from evalreport.predictions import Floats
+
+BIN_EDGES = np.arange(11) / 10
+
+
+def probability_bins(r: Ranking) -> list[Ranking]:
+    """The cells in each tenth of the scale, lowest first. A bin holds its upper edge."""
+    ends = [len(r.score), *r.flagged_by(np.nextafter(BIN_EDGES[1:-1], 1)), 0]
+    return [r.cells(start, stop) for stop, start in pairwise(ends)]
+
+
+def expected_positives(r: Ranking) -> float:
+    """The weight of positives that the probabilities promise."""
+    return float(r.total(lambda part: (part.positive + part.negative) @ part.typical))
+
+
+def _gaps(r: Ranking) -> Floats:
+    return np.array([part.tp[-1] - part.tp[0] - expected_positives(part) for part in probability_bins(r)])
+
+
+def _ece(r: Ranking) -> float:
+    return float(np.abs(_gaps(r)).sum() / r.weight)
+
+
+def _bin_of_cells(r: Ranking) -> Floats:
+    return np.searchsorted(BIN_EDGES[1:-1], r.score)
+
+
+def _ece_slopes(r: Ranking) -> Slopes:
+    gaps = _gaps(r)
+    sign, ece = np.where(gaps < 0, -1, 1)[_bin_of_cells(r)], np.abs(gaps).sum() / r.weight
+    return (sign * (1 - r.typical) - ece) / r.weight, (-sign * r.typical - ece) / r.weight
+
+
+class CalibrationError:
+    """The expected calibration error."""
+
+    def value(self, scored: Scored, average: str | None) -> float:
+        """The exact value."""
+        if self not in scored.values:
+            scored.values[self] = _ece(scored.top_label.ranking)
+        return float(scored.values[self])
+
+    def expand(self, scored: Scored, average: str | None, pad: float) -> Expansion:
+        """Even perfect probabilities leave a gap in each bin, so the interval reaches down by the size of that noise."""
+        r = scored.top_label.coarse
+        squares = np.diff(r.tp_square) * (1 - r.typical) ** 2 + np.diff(r.fp_square) * r.typical**2
+        noise = np.sqrt(np.bincount(_bin_of_cells(r), squares, len(BIN_EDGES) - 1))
+        promised = np.sqrt(
+            np.bincount(_bin_of_cells(r), np.diff(r.tp_square + r.fp_square) * r.typical * (1 - r.typical), len(noise))
+        )
+        bias = np.sqrt(2 / np.pi) * np.maximum(noise, promised).sum() / r.weight
+        expansion = expand_ranking(scored.top_label, pad, _ece, _ece_slopes)
+        return _by_true_class(replace(expansion, bias=float(bias)), scored)
+
+
+def _by_true_class(expansion: Expansion, scored: Scored) -> Expansion:
+    """Above two classes the cells hold right and wrong answers, which say nothing of the true class."""
+    if scored.is_binary:
+        return expansion
+    return replace(expansion, cells=Cells.of_rows(scored.sample), slope=expansion.row_slopes())
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    """A logistic regression of the outcome on the log-odds: its slope, or its intercept with the slope held at 1."""
+
+    fits_slope: bool
+
+    def value(self, scored: Scored, average: str | None) -> float:
+        """Newton's method on the coarse ranking comes so close that the full one takes a step or two."""
+        scored = scored.top_label
+        if self not in scored.values:
+            self._check(scored.ranking)
+            scored.values[self] = self._fit(
+                scored.ranking, self._fit(scored.coarse, np.array([0.0, 1 - self.fits_slope]))
+            )
+        return float(scored.values[self][int(self.fits_slope)])
+
+    def expand(self, scored: Scored, average: str | None, pad: float) -> Expansion:
+        """The sandwich estimate."""
+        value, top = self.value(scored, average), scored.top_label
+        r, line = top.ranking_to_expand(pad), top.values[self]
+        odds, fitted = _log_odds(r.typical), _fitted(_log_odds(r.typical), line)
+        _, _, _, *curvature = _fit_sums(r, line)
+        inverse = self._inverse(*curvature)
+        pull = inverse[int(self.fits_slope)] @ np.stack([np.ones_like(odds), odds])
+        expansion = Expansion(ranking_cells(top, r), np.concatenate([pull * (1 - fitted), -pull * fitted]), value)
+        # Few mistakes leave small residuals. The variance that the fitted line itself implies is then the safer one.
+        implied = (pull**2 * fitted * (1 - fitted)) @ np.diff(r.tp_square + r.fp_square)
+        return _by_true_class(replace(expansion, padding=pad * max(0.0, implied - expansion.variance)), scored)
+
+    def _check(self, r: Ranking) -> None:
+        if not (r.positives and r.negatives):
+            raise Undefined("The outcome is the same in every row.")
+        if not self.fits_slope:
+            return
+        if len(r.score) == 1:
+            raise Undefined("Every row has the same probability.")
+        first, last = ([side.searchsorted(0, "right"), side.searchsorted(side[-1])] for side in (r.tp, r.fp))
+        if first[1] <= last[0] or last[1] <= first[0]:
+            raise Undefined("The probabilities separate the outcomes completely, so the best slope is infinite.")
+
+    def _inverse(self, weight: float, first: float, second: float) -> Floats:
+        if self.fits_slope:
+            return np.linalg.pinv(np.array([[weight, first], [first, second]]), hermitian=True)
+        return np.array([[1 / max(weight, 1e-300), 0], [0, 0]])
+
+    def _fit(self, r: Ranking, line: Floats) -> Floats:
+        best, step = np.inf, np.zeros(2)
+        for _ in range(200):
+            loss, *gradient, weight, first, second = r.total(lambda part: _fit_sums(part, line))  # noqa: B023
+            if loss > best * (1 + 1e-12):  # overshot: go half way back
+                step = step / 2
+                line = line - step
+                continue
+            best, step = loss, self._inverse(weight, first, second) @ gradient
+            step = step / max(1.0, np.abs(step).max() / (5 + np.abs(line).max()))
+            line = line + step
+            if np.abs(step).max() < 1e-5:  # the error left is about the square of this
+                return line
+        raise Undefined("The recalibration fit did not converge.")
+
+
+def _log_odds(probability: Floats) -> Floats:
+    clipped = np.clip(probability, EPSILON, 1 - EPSILON)
+    return np.log(clipped / (1 - clipped))
+
+
+def _fitted(odds: Floats, line: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(np.clip(-line[0] - line[1] * odds, -700, 700))))
+
+
+def _fit_sums(r: Ranking, line: Floats) -> Floats:
+    """The loss, its gradient and its curvature."""
+    odds = _log_odds(r.typical)
+    fitted, weight = _fitted(odds, line), r.positive + r.negative
+    loss = r.negative @ (line[0] + line[1] * odds) - weight @ np.log(fitted)
+    promised = weight * fitted
+    residual, spread = r.positive - promised, promised * (1 - fitted)
+    return np.array([loss, residual.sum(), residual @ odds, spread.sum(), spread @ odds, (spread * odds) @ odds])

@@ -1,0 +1,101 @@
+"""Users' own metric functions."""
+
+import inspect
+import re
+import sys
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from evalreport.errors import ConfigError
+from evalreport.metrics.expansion import Cells, Expansion, Undefined
+from evalreport.metrics.scored import Scored
+
+BLOCKS = 20  # a function is called once without each, for its interval
+_NEEDS = dict.fromkeys(["probability", "probabilities", "proba", "y_proba", "y_prob"], "probabilities") | dict.fromkeys(
+    ["score", "scores", "y_score"], "scores"
+)
+
+
+def import_function(path: str) -> Callable[..., float]:
+    """The function that `package.module:function` names. The working directory is searched last."""
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        function = resolve_name(path)
+    except Exception as error:  # importing runs the user's code, which may raise anything
+        raise ConfigError(f"cannot import {path}: {type(error).__name__}: {error}") from error
+    if not callable(function):
+        raise ConfigError(f"{path} is not a function.")
+    return function  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class CustomFormula:
+    """`function(truth, predicted)`, or scores or probabilities in place of labels if its second parameter says so."""
+
+    name: str
+    function: Callable[..., float]
+
+    @property
+    def _parameters(self) -> list[str]:
+        return list(inspect.signature(self.function).parameters)
+
+    @property
+    def needs(self) -> str:
+        """Labels, scores or probabilities."""
+        return _NEEDS.get("".join(self._parameters[1:2]), "labels")
+
+    @property
+    def is_loss(self) -> bool:
+        """Whether lower is better."""
+        return not getattr(self.function, "greater_is_better", not re.search("(loss|error|cost)$", self.name))
+
+    def value(self, scored: Scored, average: str | None) -> float:
+        """What the function returns. If it fails, the metric is undefined: a slice may well lack a class."""
+        sample, options = scored.sample, {}
+        if sample.weight is not None:
+            keyword = next((name for name in ("sample_weight", "weight") if name in self._parameters), None)
+            if keyword is None:
+                raise ConfigError(f"The rows are weighted, so the metric {self.name} needs a sample_weight parameter.")
+            options[keyword] = sample.weight
+        if self.needs == "labels":
+            labels = _as_written(sample.names or tuple(map(str, range(sample.n_classes))))
+            arguments = labels[sample.truth], labels[scored.predicted]
+        else:
+            arguments = (scored.is_positive if scored.is_binary else sample.truth).astype(int), np.array(scored.score)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                value = float(self.function(*arguments, **options))
+        except Exception as error:
+            raise Undefined(f"The function raised {type(error).__name__}.") from error
+        if not np.isfinite(value):
+            raise Undefined("The function gave no finite number.")
+        return value
+
+    def expand(self, scored: Scored, average: str | None, pad: float) -> Expansion:
+        """The delete-a-block jackknife. Every model gets the same blocks, so that they can be paired."""
+        group = scored.sample.group
+        unit = np.arange(len(scored.sample.truth)) if group is None else np.unique(group, return_inverse=True)[1]
+        block = np.random.default_rng(0).permutation(unit.max() + 1)[unit] % BLOCKS
+        count = int(block.max()) + 1
+        if count < 2:
+            raise Undefined("There is only one row or group.")
+        without = np.array([self.value(scored.take(np.flatnonzero(block != b)), average) for b in range(count)])
+        cells = Cells(np.ones(count), np.ones(count), np.zeros(count, int), lambda: block)
+        slope = (without.mean() - without) * np.sqrt((count - 1) / count)
+        return Expansion(cells, slope, without.mean(), is_jackknife=True)
+
+
+def _as_written(names: tuple[str, ...]) -> Any:
+    """Class names as the booleans or whole numbers that they spell, or else as text."""
+    if {name.lower() for name in names} == {"false", "true"}:
+        return np.array([name.lower() == "true" for name in names])
+    if all(re.fullmatch(r"-?(0|[1-9]\d{0,17})", name) for name in names):
+        return np.array([int(name) for name in names])
+    return np.array(names)

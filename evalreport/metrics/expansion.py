@@ -1,0 +1,78 @@
+"""A metric as a linear function of the rows' weights, from which every interval and paired test follows.
+
+This is the delta method, or infinitesimal jackknife: what resampling the rows would find, without the resamples.
+Rows that a metric cannot tell apart share a cell, so the work depends on the number of cells and not of rows.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from evalreport.metrics.scored import Scored
+from evalreport.predictions import Codes, Floats, Sample
+
+
+class Undefined(Exception):
+    """A metric has no value here. The message is the reason, for the reader."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A partition of the rows."""
+
+    weight: Floats
+    square: Floats  # the sum of the squared weights
+    truth: Codes
+    locate: Callable[[], Codes]  # the cell of each row; only groups and paired tests need it
+
+    @classmethod
+    def of_rows(cls, sample: Sample) -> "Cells":
+        """Each row in a cell of its own."""
+        weight = np.ones(len(sample.truth)) if sample.weight is None else sample.weight
+        return cls(weight, weight * weight, sample.truth, lambda: np.arange(len(weight)))
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """How a metric moves with the weight of each cell. A leading axis holds the points of a curve.
+
+    For an interval, the counts are first padded with a fraction of a row of each kind of outcome. A test set without
+    a single mistake then still has a spread, and the spread is right for the mistakes that it might have held.
+    """
+
+    cells: Cells
+    slope: Floats  # at the padded counts
+    centre: Any  # the metric at the padded counts
+    padding: Any = 0.0  # the variance that the padding adds
+    dilution: Any = 1.0  # the padded weight over the real weight, of the cells that matter
+    bias: float = 0.0  # how far above the truth chance alone may have put the estimate
+    is_jackknife: bool = False  # the cells are blocks of whole groups, each with one weight
+
+    @classmethod
+    def padded(cls, cells: Cells, slope: Floats, centre: Any, extra: Floats, unit: Floats) -> "Expansion":
+        """An expansion whose cells were padded with `extra` weight, in rows that weigh `unit` each."""
+        matters = np.abs(slope) > 1e-9 * np.abs(slope).max(axis=-1, keepdims=True)
+        real = matters @ cells.weight
+        dilution = 1 + (matters @ extra) / np.where(real > 0, real, np.inf)
+        return cls(cells, slope, centre, slope**2 @ (extra * unit), dilution)
+
+    @property
+    def variance(self) -> Any:
+        """What the real rows contribute, if they are independent."""
+        return self.slope**2 @ self.cells.square
+
+    def row_slopes(self) -> Floats:
+        """The slope of each row."""
+        return self.slope[..., self.cells.locate()]
+
+
+class Formula(Protocol):
+    """The arithmetic of a metric. `average` is macro, micro, weighted or None."""
+
+    def value(self, scored: Scored, average: str | None) -> Any:
+        """The exact value on all rows. Raises `Undefined`."""
+
+    def expand(self, scored: Scored, average: str | None, pad: float) -> Expansion:
+        """The expansion, with `pad` times the usual padding."""

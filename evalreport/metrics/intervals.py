@@ -1,0 +1,96 @@
+"""Wilson's score interval, carried over to any metric through the variance of its expansion."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evalreport.metrics.distributions import critical_value
+from evalreport.metrics.expansion import Expansion
+from evalreport.predictions import Floats, Sample
+from evalreport.results import CONFIDENCE
+
+
+@dataclass(frozen=True)
+class Spread:
+    """How an estimate varies. As for a proportion, the variance shrinks towards each end of the metric's range."""
+
+    value: Any
+    scale: Any  # the variance, over the room to the ends of the range
+    minimum: float | None
+    maximum: float | None
+    freedom: float = math.inf
+    bias: float = 0.0
+
+    @classmethod
+    def of(
+        cls, value: Any, expansion: Expansion, sample: Sample, minimum: float | None, maximum: float | None
+    ) -> "Spread":
+        """The spread of a metric on a sample."""
+        inflation, freedom = design_effect(expansion, sample)
+        variance = (expansion.variance + expansion.padding) / expansion.dilution * inflation
+        scale = variance / np.maximum(_room(expansion.centre, minimum, maximum), 1e-300)
+        if maximum is not None:  # constant scores rank by chance alone, which is as sure as a proportion of all rows
+            scale = np.where(scale > 1e-20, scale, inflation / len(sample.truth))
+        return cls(value, scale, minimum, maximum, freedom, expansion.bias * math.sqrt(np.max(inflation)))
+
+    def variance_at(self, truth: Any) -> Any:
+        """The variance of the estimate, were this the true value."""
+        return self.scale * _room(truth, self.minimum, self.maximum)
+
+    def bounds(self, confidence: float = CONFIDENCE) -> tuple[Any, Any]:
+        """Every true value from which the estimate would be no surprise."""
+        k = critical_value(confidence, self.freedom) ** 2 * self.scale
+        if self.minimum is None:
+            return self.value - np.sqrt(k), self.value + np.sqrt(k)
+        above = self.value - self.minimum
+        if self.maximum is None:
+            middle, half = above + k / 2, np.sqrt(k * np.maximum(above, 0) + k**2 / 4)
+        else:
+            width, room = self.maximum - self.minimum, np.maximum(_room(self.value, self.minimum, self.maximum), 0)
+            middle, half = (above + k * width / 2) / (1 + k), np.sqrt(k * room + (k * width / 2) ** 2) / (1 + k)
+        low, high = self.minimum + middle - half - self.bias, self.minimum + middle + half
+        return np.clip(low, self.minimum, self.value), np.clip(high, self.value, self.maximum)
+
+
+def _room(value: Any, minimum: float | None, maximum: float | None) -> Any:
+    return (1.0 if minimum is None else value - minimum) * (1.0 if maximum is None else maximum - value)
+
+
+def unit_influences(expansion: Expansion, sample: Sample) -> Floats:
+    """How much each independent unit moves the metric: each row or, with groups, each group."""
+    if expansion.is_jackknife:
+        return expansion.slope
+    rows = expansion.row_slopes() if sample.weight is None else expansion.row_slopes() * sample.weight
+    if sample.group is None:
+        return rows
+    sums = np.array([np.bincount(sample.group, row) for row in np.atleast_2d(rows)])
+    return sums.reshape(*rows.shape[:-1], -1)
+
+
+def design_effect(expansion: Expansion, sample: Sample) -> tuple[Any, float]:
+    """How many times groups and repeats enlarge the variance, and the degrees of freedom that are left."""
+    if expansion.is_jackknife:
+        return sample.repeats if sample.group is None else 1, len(expansion.slope) - 1
+    if sample.group is None:
+        return sample.repeats, math.inf
+    sizes = np.bincount(sample.group, sample.weight)
+    groups = max(2.0, sizes.sum() ** 2 / (sizes @ sizes))  # a few large groups count for little
+    between = (unit_influences(expansion, sample) ** 2).sum(axis=-1) * groups / (groups - 1)
+    return np.maximum(sample.repeats, between / np.maximum(expansion.variance, 1e-300)), groups - 1
+
+
+def proportion(part: float, whole: float, square: float, inflation: float = 1.0) -> Spread:
+    """The spread of a weighted share, given the sum of the squared weights in the whole."""
+    return Spread(min(1.0, part / whole), inflation * square / whole**2, 0.0, 1.0)
+
+
+def difference_bounds(a: Spread, b: Spread, confidence: float = CONFIDENCE) -> tuple[float, float]:
+    """The interval of a minus b on separate rows, from their own intervals (Newcombe's method)."""
+    (a_low, a_high), (b_low, b_high) = a.bounds(confidence), b.bounds(confidence)
+    difference = a.value - b.value
+    return (
+        difference - math.hypot(a.value - a_low, b_high - b.value),
+        difference + math.hypot(a_high - a.value, b.value - b_low),
+    )

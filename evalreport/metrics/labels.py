@@ -1,0 +1,171 @@
+"""Metrics of predicted labels.
+
+Each is a function of sums, over the classes, of terms in that class's four counts. Written that way, its slopes come
+from one evaluation at complex counts (the complex-step derivative), so no formula needs a derivative of its own.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evalreport.metrics.confusion import Counts, cell_of
+from evalreport.metrics.expansion import Cells, Expansion, Undefined
+from evalreport.metrics.scored import Scored
+from evalreport.predictions import Floats
+
+_PADDING = 0.5  # rows, right and again wrong, for each of two classes
+_STEP = 1e-30
+
+
+def _ratio(top: Any, bottom: Any, otherwise: float = np.nan) -> Any:
+    empty = bottom == 0
+    return np.where(empty, otherwise, top / np.where(empty, 1, bottom))
+
+
+class LabelFormula:
+    """A function of the confusion matrix."""
+
+    why_undefined: str
+
+    def terms(self, counts: Counts, seen: Counts, average: str | None) -> tuple[Any, ...]:
+        """The terms of each class. `seen` is `counts` without padding: it says which classes take part."""
+        raise NotImplementedError
+
+    def combine(self, sums: list[Any], average: str | None) -> Any:
+        """The metric from the sums of its terms; NaN where it is undefined."""
+        raise NotImplementedError
+
+    def of_counts(self, counts: Counts, average: str | None, positive: int | None) -> Any:
+        """The metric of one set of counts, or of many along a leading axis."""
+        terms = self._terms(counts, counts, average, positive)
+        return self.combine([term.sum(axis=-1) for term in terms], average)
+
+    def _terms(self, counts: Counts, seen: Counts, average: str | None, positive: int | None) -> tuple[Any, ...]:
+        terms = self.terms(counts, seen, average)
+        return tuple(term * (np.arange(2) == positive) for term in terms) if average == "positive" else terms
+
+    def value(self, scored: Scored, average: str | None) -> float:
+        """The exact value."""
+        value = float(self.of_counts(scored.confusion.counts, average, scored.sample.positive))
+        if np.isnan(value):
+            raise Undefined(self.why_undefined)
+        return value
+
+    def expand(self, scored: Scored, average: str | None, pad: float) -> Expansion:
+        """The slope of each cell of the matrix."""
+        confusion, size = scored.confusion, len(scored.confusion.weight)
+        unit = _row_weights(confusion.weight.sum(axis=1), confusion.square.sum(axis=1))
+        extra = np.full((size, size), 1 / (size - 1))
+        np.fill_diagonal(extra, 1.0)
+        extra *= (pad * _PADDING * (2 / size) ** 0.5 * unit)[:, None]
+        counts = np.array(Counts.of(confusion.weight + extra))
+        step = _STEP * unit.max()
+        nudged = Counts(*(counts[:, None, :] + 1j * step * np.eye(4)[:, :, None]))
+        terms = self._terms(nudged, confusion.counts, average, scored.sample.positive)
+        values = self.combine([term.real.sum(axis=-1, keepdims=True) + 1j * term.imag for term in terms], average)
+        tp, fp, fn, tn = values.imag / step
+        # A row is a true negative of every class but its own and the one predicted.
+        slope = tn.sum() + (fn - tn)[:, None] + (fp - tn)
+        np.fill_diagonal(slope, tn.sum() + tp - tn)
+        cells = Cells(
+            confusion.weight.ravel(),
+            confusion.square.ravel(),
+            np.arange(size).repeat(size),
+            lambda: cell_of(scored.sample.truth, scored.predicted, size),
+        )
+        return Expansion.padded(cells, slope.ravel(), values.real[0, 0], extra.ravel(), unit.repeat(size))
+
+
+def _row_weights(weight: Floats, square: Floats) -> Floats:
+    """What one more row of each class would weigh."""
+    return np.asarray(_ratio(square, weight, square.sum() / weight.sum()))
+
+
+@dataclass(frozen=True)
+class Rate(LabelFormula):
+    """A ratio within one class against the rest, which can be averaged over classes."""
+
+    fraction: Callable[[Counts], tuple[Any, Any]]  # both parts are linear in the counts
+    why_undefined: str = "There are no rows."
+
+    def terms(self, counts: Counts, seen: Counts, average: str | None) -> tuple[Any, ...]:
+        """A mean over classes counts an undefined class as 0, as scikit-learn does."""
+        top, bottom = self.fraction(counts)
+        if average in ("positive", "micro"):
+            return top, bottom
+        share = counts.actual if average == "weighted" else (seen.actual + seen.flagged > 0) + 0 * bottom
+        return _ratio(top, bottom, 0.0) * share, share
+
+    def combine(self, sums: list[Any], average: str | None) -> Any:
+        """The ratio of the sums."""
+        return _ratio(*sums)
+
+
+@dataclass(frozen=True)
+class Agreement(LabelFormula):
+    """A measure of the whole matrix."""
+
+    class_terms: Callable[[Counts, Counts], tuple[Any, ...]]
+    of_sums: Callable[..., Any] = _ratio
+    why_undefined: str = "All rows are of one class."
+
+    def terms(self, counts: Counts, seen: Counts, average: str | None) -> tuple[Any, ...]:
+        """The terms of each class."""
+        return self.class_terms(counts, seen)
+
+    def combine(self, sums: list[Any], average: str | None) -> Any:
+        """The measure from the sums."""
+        return self.of_sums(*sums)
+
+
+def _recalls(counts: Counts, seen: Counts) -> tuple[Any, ...]:
+    return _ratio(counts.tp, counts.actual, 0.0) * (seen.actual > 0), (seen.actual > 0) + 0 * counts.tp
+
+
+def _margins(counts: Counts, _: Counts) -> tuple[Any, ...]:
+    return counts.tp, counts.actual, counts.actual * counts.flagged, counts.actual**2, counts.flagged**2
+
+
+def _spread(total: Any, squares: Any) -> Any:
+    """The chance that two rows differ in class, from the sum of the classes' squared weights."""
+    spread = 1 - squares / total**2
+    return np.where(spread.real > 1e-14, spread, 0)
+
+
+def _kappa(right: Any, total: Any, chance: Any, *_: Any) -> Any:
+    return _ratio(right / total - chance / total**2, _spread(total, chance))
+
+
+def _mcc(right: Any, total: Any, chance: Any, actual: Any, flagged: Any) -> Any:
+    """A constant prediction has no correlation with the truth, which counts as 0."""
+    covariance = right / total - chance / total**2
+    return _ratio(_ratio(covariance, np.sqrt(_spread(total, flagged)), 0.0), np.sqrt(_spread(total, actual)))
+
+
+def f_score(beta: float) -> Rate:
+    """The F score in which recall counts `beta` times as much as precision."""
+    return Rate(
+        lambda c: ((1 + beta**2) * c.tp, beta**2 * c.actual + c.flagged), "No row is of this class, or predicted to be."
+    )
+
+
+def mean_cost(false_positive: float, false_negative: float) -> Rate:
+    """What the mistakes cost, for each row."""
+    return Rate(lambda c: (false_positive * c.fp + false_negative * c.fn, sum(c)))
+
+
+_NO_POSITIVES, _NO_NEGATIVES = "No row is of this class.", "Every row is of this class."
+
+ACCURACY = Agreement(lambda c, _: (c.tp, c.actual))
+BALANCED_ACCURACY = Agreement(_recalls)
+KAPPA = Agreement(_margins, _kappa)
+MCC = Agreement(_margins, _mcc)
+PRECISION = Rate(lambda c: (c.tp, c.flagged), "This class is never predicted.")
+RECALL = Rate(lambda c: (c.tp, c.actual), _NO_POSITIVES)
+SPECIFICITY = Rate(lambda c: (c.tn, c.tn + c.fp), _NO_NEGATIVES)
+NPV = Rate(lambda c: (c.tn, c.tn + c.fn), "This class is always predicted.")
+FALSE_POSITIVE_RATE = Rate(lambda c: (c.fp, c.tn + c.fp), _NO_NEGATIVES)
+FALSE_NEGATIVE_RATE = Rate(lambda c: (c.fn, c.actual), _NO_POSITIVES)
+SELECTION_RATE = Rate(lambda c: (c.flagged, sum(c)))

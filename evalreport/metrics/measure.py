@@ -1,0 +1,100 @@
+"""A metric's value and interval for one model."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from evalreport.metrics.catalogue import AVERAGES, Metric
+from evalreport.metrics.expansion import Expansion, Undefined
+from evalreport.metrics.intervals import Spread
+from evalreport.metrics.scored import Scored
+from evalreport.predictions import Output, Sample
+from evalreport.results import Estimate
+
+
+def check_needs(metric: Metric, output: Output) -> None:
+    """Raise `Undefined` if the model does not give what the metric needs."""
+    if metric.needs == "labels":
+        if output.predicted is None:
+            raise Undefined("The model gives scores but no labels. Add a threshold or a column of predicted labels.")
+    elif output.score is None:
+        raise Undefined(f"The model gives labels only, and this needs {metric.needs}.")
+    elif metric.needs == "probabilities" and not output.is_probability:
+        raise Undefined("The model gives scores that rank the rows but are not probabilities.")
+
+
+def _average(metric: Metric, scored: Scored) -> str | None:
+    return metric.average(scored.n_classes)
+
+
+def fold_values(metric: Metric, scored: Scored) -> list[Any]:
+    """The value on each fold; None where it is undefined."""
+    values = []
+    for fold in scored.folds:
+        try:
+            values.append(exact_value(metric, fold))
+        except Undefined:
+            values.append(None)
+    return values
+
+
+def exact_value(metric: Metric, scored: Scored) -> Any:
+    """The value on all rows or, for a ranking metric under cross-validation, its mean over the folds that have one."""
+    check_needs(metric, scored.output)
+    if metric.definition.by_fold and len(scored.folds) > 1:
+        if values := [value for value in fold_values(metric, scored) if value is not None]:
+            return np.mean(values, axis=0)
+        metric.definition.formula.value(scored, _average(metric, scored))  # it may have a better reason
+        raise Undefined("No fold holds both this class and another.")
+    return metric.definition.formula.value(scored, _average(metric, scored))
+
+
+def point_value(metric: Metric, sample: Sample, output: Output) -> float:
+    """The value alone; NaN if it is undefined."""
+    try:
+        return float(exact_value(metric, Scored(sample, output)))
+    except Undefined:
+        return math.nan
+
+
+def expand(metric: Metric, scored: Scored, pad: float) -> Expansion:
+    """The metric's expansion on all rows, pooled over folds."""
+    return metric.definition.formula.expand(scored, _average(metric, scored), pad)
+
+
+def spread(metric: Metric, scored: Scored) -> Spread:
+    """The value, with how it varies. Raises `Undefined`."""
+    info, sample = metric.info(scored.n_classes), scored.sample
+    value = exact_value(metric, scored)
+    if info.minimum is not None:
+        value = np.clip(value, info.minimum, info.maximum)  # rounding may leave it a hair outside
+    return Spread.of(value, expand(metric, scored, pad=sample.repeats), sample, info.minimum, info.maximum)
+
+
+def estimate(metric: Metric, scored: Scored) -> Estimate:
+    """The value with its interval, or the reason why there is none."""
+    key = metric.definition, _average(metric, scored)
+    if key not in scored.values:
+        scored.values[key] = _estimate(metric, scored)
+    return scored.values[key]  # type: ignore[no-any-return]
+
+
+def _estimate(metric: Metric, scored: Scored) -> Estimate:
+    rows, method = scored.size, metric.definition.method
+    try:
+        value = float(exact_value(metric, scored))
+    except Undefined as why:
+        return Estimate(n=rows, reason=str(why))
+    try:
+        return as_estimate(spread(metric, scored), rows, "delta" if _average(metric, scored) in AVERAGES else method)
+    except Undefined:  # a custom function failed on part of the rows
+        return Estimate(value=value, n=rows)
+
+
+def as_estimate(spread: Spread, rows: int, method: str) -> Estimate:
+    """A spread as the results hold it. An interval of no width claims too much, and is left out."""
+    low, high = spread.bounds()
+    if not 1e-12 * abs(spread.value) < high - low < math.inf:
+        return Estimate(value=float(spread.value), n=rows)
+    return Estimate(value=float(spread.value), low=float(low), high=float(high), method=method, n=rows)

@@ -1,0 +1,222 @@
+"""Metrics of the order of scores, for one class against the rest and averaged over classes."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from evalreport.metrics.expansion import Cells, Expansion, Undefined
+from evalreport.metrics.ranking import Ranking
+from evalreport.metrics.scored import Scored
+from evalreport.predictions import Floats
+
+_PADDING = 1.0  # rows of each class, scored like the other class
+
+Slopes = tuple[Floats, Floats]  # for a positive row and for a negative row in each cell
+
+
+def ranking_cells(scored: Scored, ranking: Ranking) -> Cells:
+    """The positives of each cell of a ranking, then its negatives."""
+    positive = scored.sample.positive or 0
+    return Cells(
+        np.concatenate([ranking.positive, ranking.negative]),
+        np.concatenate([np.diff(ranking.tp_square), np.diff(ranking.fp_square)]),
+        np.array([positive, 1 - positive]).repeat(len(ranking.score)),
+        lambda: scored.locate(ranking),
+    )
+
+
+def expand_ranking(
+    scored: Scored, pad: float, value: Callable[[Ranking], Any], slopes: Callable[[Ranking], Slopes]
+) -> Expansion:
+    """Pad each class with rows that are scored like the other class: rows on which the model has no skill."""
+    ranking = scored.ranking_to_expand(pad)
+    sides = [(ranking.positive, ranking.tp_square[-1]), (ranking.negative, ranking.fp_square[-1])]
+    positive, negative = (side if side[1] > 0 else other for side, other in (sides, sides[::-1]))
+    units = np.array([square / weight.sum() for weight, square in (positive, negative)])
+    extra = [
+        pad * _PADDING * unit * like / like.sum() for unit, (like, _) in zip(units, (negative, positive), strict=True)
+    ]
+    padded = ranking.plus(*extra)
+    slope = np.concatenate(slopes(padded), axis=-1)
+    cells = ranking_cells(scored, ranking)
+    return Expansion.padded(cells, slope, value(padded), np.concatenate(extra), units.repeat(len(ranking.score)))
+
+
+@dataclass(frozen=True)
+class RankFormula:
+    """A function of a ranking, with its slopes."""
+
+    of_ranking: Callable[[Ranking], Any]
+    slopes: Callable[[Ranking], Slopes]
+    bias: Callable[[Ranking], float] = lambda _: 0.0
+    is_symmetric: bool = False  # either of two classes has the same value
+
+    def value(self, scored: Scored, average: str | None) -> Any:
+        """A mean over classes skips those without rows."""
+        if average == "micro":
+            return self.value(scored.flattened, "positive")
+        if average != "positive":
+            sides, shares = self._sides(scored, average)
+            return shares @ [self.value(side, "positive") for side in sides]
+        if self not in scored.values:
+            if not (scored.ranking.positives and scored.ranking.negatives):
+                raise Undefined(
+                    "Every row is of this class." if scored.ranking.positives else "No row is of this class."
+                )
+            scored.values[self] = self.of_ranking(scored.ranking)
+        return scored.values[self]
+
+    def expand(self, scored: Scored, average: str | None, pad: float) -> Expansion:
+        """A row takes part in every class's ranking, so a mean over classes adds its slopes row by row."""
+        if average == "positive":
+            expansion = expand_ranking(scored, pad, self.of_ranking, self.slopes)
+            return replace(expansion, bias=self.bias(scored.coarse))
+        rows = Cells.of_rows(scored.sample)
+        if average == "micro":
+            flat = self.expand(scored.flattened, "positive", pad)
+            return replace(flat, cells=rows, slope=flat.row_slopes().reshape(len(rows.weight), -1).sum(axis=1))
+        sides, shares = self._sides(scored, average)
+        slope, summaries = np.zeros(len(rows.weight)), []
+        for side, share in zip(sides, shares, strict=True):
+            part = self.expand(side, "positive", pad * (2 / len(sides)) ** 0.5)
+            slope += share * part.row_slopes()
+            summaries.append((part.centre, share * part.padding, part.dilution, part.bias))
+        centre, padding, dilution, bias = shares @ np.array(summaries)
+        if average == "weighted":  # the shares move with the rows too
+            centres = np.zeros(scored.sample.n_classes)
+            centres[scored.class_weight > 0] = np.array(summaries)[:, 0]
+            slope += (centres - centre)[rows.truth] / scored.class_weight.sum()
+        return Expansion(rows, slope, centre, padding, dilution, bias)
+
+    def _sides(self, scored: Scored, average: str | None) -> tuple[list[Scored], Floats]:
+        present = np.flatnonzero(scored.class_weight)
+        if len(present) < 2:
+            raise Undefined("All rows are of one class.")
+        shares = scored.class_weight[present] if average == "weighted" else np.ones(len(present))
+        return [scored.sides[label] for label in present], shares / shares.sum()
+
+
+class OneAgainstOne:
+    """Hand and Till's mean AUC over pairs of classes. It is the macro mean once every class weighs the same."""
+
+    def value(self, scored: Scored, average: str | None) -> Any:
+        """The exact value."""
+        return ROC_AUC.value(scored.balanced, "macro")
+
+    def expand(self, scored: Scored, average: str | None, pad: float) -> Expansion:
+        """A row only takes weight from the others of its class."""
+        balanced = ROC_AUC.expand(scored.balanced, "macro", pad)
+        truth = scored.sample.truth
+        class_mean = np.bincount(truth, balanced.slope * balanced.cells.weight)
+        slope = (balanced.slope - class_mean[truth]) / scored.class_weight[truth]
+        return replace(balanced, cells=Cells.of_rows(scored.sample), slope=slope)
+
+
+def _middles(sums: Floats) -> Floats:
+    return (sums[:-1] + sums[1:]) / 2
+
+
+def _auc(r: Ranking) -> float:
+    return float(r.total(lambda part: part.negative @ _middles(part.tp)) / r.positives / r.negatives)
+
+
+def _auc_slopes(r: Ranking) -> Slopes:
+    """DeLong's placement values."""
+    auc = _auc(r)
+    return (1 - _middles(r.fp) / r.negatives - auc) / r.positives, (_middles(r.tp) / r.positives - auc) / r.negatives
+
+
+def _gini_slopes(r: Ranking) -> Slopes:
+    positive, negative = _auc_slopes(r)
+    return 2 * positive, 2 * negative
+
+
+def precisions(r: Ranking) -> Floats:
+    """The precision when the cells down to each one are flagged."""
+    return r.tp[1:] / (r.tp[1:] + r.fp[1:])
+
+
+def _average_precision(r: Ranking) -> float:
+    return float(r.total(lambda part: part.positive @ precisions(part)) / r.positives)
+
+
+def _average_precision_slopes(r: Ranking) -> Slopes:
+    """A row changes the precision of every positive at or below it."""
+    precision = precisions(r)
+    reach = r.positive / (r.tp[1:] + r.fp[1:])
+    gained, lost = ((reach * share)[::-1].cumsum()[::-1] for share in (1 - precision, precision))
+    return (precision + gained - _average_precision(r)) / r.positives, -lost / r.positives
+
+
+def _separation(r: Ranking, positives: float, negatives: float) -> Floats:
+    return r.tp / positives - r.fp / negatives
+
+
+def _ks(r: Ranking) -> float:
+    return float(np.abs(_separation(r, r.positives, r.negatives)).max())
+
+
+def _ks_slopes(r: Ranking) -> Slopes:
+    separation = _separation(r, r.positives, r.negatives)
+    widest = np.abs(separation).argmax()
+    above, sign = np.arange(len(r.score)) < widest, np.sign(separation[widest])
+    return (
+        sign * (above - r.tp[widest] / r.positives) / r.positives,
+        sign * (r.fp[widest] / r.negatives - above) / r.negatives,
+    )
+
+
+def _ks_bias(r: Ranking) -> float:
+    """The widest of many gaps overstates. This allowance is set by `benchmarks/coverage.py`."""
+    noise = r.tp_square[-1] / r.positives**2 + r.fp_square[-1] / r.negatives**2
+    return float(0.5 * noise ** (2 / 3) * (1 - _ks(r) ** 2))
+
+
+def _reach(r: Ranking, along: Floats, points: Any) -> tuple[Any, Floats, Any]:
+    """Where a curve of recall over `along` stands at each point: its height, the cells' shares above it, its steepness."""
+    recall = r.tp / r.positives
+    points = np.asarray(points)[..., None]
+    window = np.minimum(np.minimum(points, 1 - points), 0.5 * (r.tp_square[-1] / r.positives**2) ** (1 / 3))
+    rise = np.interp(points + window, along, recall) - np.interp(points - window, along, recall)
+    above = np.clip((points - along[:-1]) / np.maximum(np.diff(along), 1e-300), 0, 1)
+    return np.interp(points, along, recall), above, rise / np.maximum(2 * window, 1e-300)
+
+
+def gain_at(share: Any, lift: bool = False) -> RankFormula:
+    """The share of positives within the top `share` of rows, interpolated across ties. Lift divides it by `share`."""
+    scale = 1 / share if lift else np.ones_like(share)
+
+    def value(r: Ranking) -> Any:
+        ends = [bisect_left(range(len(r.tp)), s * r.weight, key=lambda j: r.tp[j] + r.fp[j]) for s in np.ravel(share)]
+        near = np.unique(np.clip(np.add.outer(ends, [-1, 0]), 0, len(r.score)))
+        return scale * np.interp(share * r.weight, r.tp[near] + r.fp[near], r.tp[near]) / r.positives
+
+    def slopes(r: Ranking) -> Slopes:
+        gain, above, steepness = _reach(r, (r.tp + r.fp) / r.weight, share)
+        negative = (np.asarray(share)[..., None] - above) * steepness / r.weight
+        positive = negative + (above - gain) / r.positives
+        return positive * np.asarray(scale)[..., None], negative * np.asarray(scale)[..., None]
+
+    return RankFormula(value, slopes)
+
+
+def recall_at(false_positive_rate: Floats) -> RankFormula:
+    """The height of the ROC curve at several points."""
+
+    def value(r: Ranking) -> Any:
+        return np.interp(false_positive_rate * r.negatives, r.fp, r.tp) / r.positives
+
+    def slopes(r: Ranking) -> Slopes:
+        recall, above, steepness = _reach(r, r.fp / r.negatives, false_positive_rate)
+        return (above - recall) / r.positives, (false_positive_rate[:, None] - above) * steepness / r.negatives
+
+    return RankFormula(value, slopes)
+
+
+ROC_AUC = RankFormula(_auc, _auc_slopes, is_symmetric=True)
+GINI = RankFormula(lambda r: 2 * _auc(r) - 1, _gini_slopes, is_symmetric=True)
+AVERAGE_PRECISION = RankFormula(_average_precision, _average_precision_slopes)
+KS = RankFormula(_ks, _ks_slopes, _ks_bias, is_symmetric=True)

@@ -1,0 +1,23 @@
+"""The stages in order: Config, Dataset, Predictions, Results."""
+
+from typing import Any
+
+from evalreport.analysis import analyse
+from evalreport.config import Config
+from evalreport.data import load_dataset
+from evalreport.dataset import Dataset
+from evalreport.models import check_models, predict
+from evalreport.results import Results
+from evalreport.workers import Progress, Workers
+
+
+def check(config: Config, data: Any = None) -> Dataset:
+    """Read the data and find whatever would stop a run, without training anything."""
+    dataset = load_dataset(config, data)
+    check_models(config, dataset)
+    return dataset
+
+
+def evaluate(config: Config, dataset: Dataset, workers: Workers, progress: Progress | None = None) -> Results:
+    """Train, score and analyse. Gates and history are added by the caller, which knows the earlier runs."""
+    return analyse(config, dataset, predict(config, dataset, workers, progress))

@@ -1,0 +1,101 @@
+"""Load a config, and report all that is wrong with it at once: its shape, and its names against the catalogues."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from evalreport.config import Config
+from evalreport.config.parsing import parse_config, read_values
+from evalreport.config.source import Location, Source, typed
+from evalreport.errors import ConfigError, did_you_mean
+from evalreport.sections import SECTIONS
+
+Problems = Iterator[tuple[Location, str]]
+
+
+def load_config(
+    given: str | Path | Mapping[str, Any], settings: Sequence[str] = (), *, allow_code: bool = False
+) -> Config:
+    """The config in a file or a mapping. `settings` are the `key=value` texts of `--set`."""
+    given = Path(given) if isinstance(given, str) else given
+    source = Source(given if isinstance(given, Path) else None, allow_code=allow_code)
+    values = read_values(given, source, settings)
+    config = parse_config(values, source)
+    # Names are checked on the raw values, so that a fault in one key does not hide those in the others.
+    for check in (_dataset_problems, _model_problems, _metric_problems, _section_problems):
+        source.problems += check(values, source)
+    if config is not None:
+        source.problems += _gate_problems(config)
+    source.raise_problems()
+    assert config is not None
+    return config
+
+
+def _mapping(value: Any, short_key: str = "") -> dict[str, Any]:
+    return value if isinstance(value, dict) else {short_key: value} if short_key else {}
+
+
+def _items(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def _dataset_problems(values: dict[str, Any], source: Source) -> Problems:
+    from evalreport.data.builtin import builtin_problems
+
+    dataset = _mapping(values.get("dataset"), "name")
+    if isinstance(name := dataset.get("name"), str) and (isinstance(values["dataset"], dict) or "." not in name):
+        for location, message in builtin_problems(str(name), typed(_mapping(dataset.get("params")))):
+            yield ("dataset", *location), message
+
+
+def _model_problems(values: dict[str, Any], source: Source) -> Problems:
+    from evalreport.models.catalogue import model_problems
+
+    models: dict[Location, Any] = {("models", name): model for name, model in _mapping(values.get("models")).items()}
+    for place, model in (models | {("model",): values.get("model")}).items():
+        model = _mapping(model, "type")
+        if model.get("type") is not None:
+            params, search = (typed(_mapping(model.get(key))) for key in ("params", "search"))
+            for location, message in model_problems(model["type"], params, search, allow_code=source.allow_code):
+                yield (*place, *location), message
+
+
+def _metric_problems(values: dict[str, Any], source: Source) -> Problems:
+    from evalreport.metrics.catalogue import check_metric, metric_name
+
+    listed = _items(values.get("metrics"))
+    functions = [metric_name(metric) for metric in listed if callable(metric)]
+    named: dict[Location, Any] = {("metrics", at): metric for at, metric in enumerate(listed)}
+    for at, gate in enumerate(_items(values.get("gates"))):
+        if (metric := _mapping(gate).get("metric")) not in functions:
+            named["gates", at, "metric"] = metric
+    named["threshold", "maximize"] = _mapping(values.get("threshold")).get("maximize")
+    for location, metric in named.items():
+        if isinstance(metric, str):
+            try:
+                check_metric(metric.strip(), allow_code=source.allow_code, to_maximize=location[0] == "threshold")
+            except ConfigError as error:
+                yield location, str(error)
+    if len(set(functions)) < len(functions):
+        yield ("metrics",), "two functions share a name. Give each its own __name__."
+
+
+def _section_problems(values: dict[str, Any], source: Source) -> Problems:
+    known = list(SECTIONS)
+    if isinstance(template := values.get("template"), str | Path):
+        folder = source.folder / Path(template)
+        if not folder.is_dir():
+            yield ("template",), f"{folder} is not a folder."
+        known += [path.name.removesuffix(".html.j2") for path in folder.glob("sections/*.html.j2")]
+    for at, name in enumerate(_items(values.get("sections"))):
+        if isinstance(name, str) and name not in known:
+            yield ("sections", at), f'unknown section "{name}". {did_you_mean(name, known)}'
+
+
+def _gate_problems(config: Config) -> Problems:
+    for at, gate in enumerate(config.gates):
+        if gate.model is not None and gate.model not in config.models:
+            yield (
+                ("gates", at, "model"),
+                f'no model of yours is named "{gate.model}". ' + did_you_mean(gate.model, config.models),
+            )
