@@ -1,0 +1,55 @@
+"""What estimators say, made fit for a report: their warnings and errors may quote cells and paths."""
+
+import re
+from collections.abc import Iterable
+
+import pandas as pd
+
+HIDDEN = "…"
+MOST_WARNINGS = 5
+NOT_CONVERGED = "The optimiser stopped before it converged."
+
+_PATH = re.compile(r"""(?<![\w/])(?:[A-Za-z]:[\\/]|\\\\|~?/(?=[^\s/]))[^'"\n:;,]*""")
+_CLOCK = re.compile(r"\[\d\d:\d\d:\d\d\] *")
+_LITERAL = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}|(?<![\w.])[-+]?\d[\w.:/+-]*(?<![.:])")
+
+
+def without_paths(text: str) -> str:
+    """Text without absolute paths."""
+    return _PATH.sub(HIDDEN, text)
+
+
+class Censor:
+    """Takes the cells of one table out of messages."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.frame = frame
+
+    def error(self, text: str) -> str:
+        """An error without paths or text cells. Its numbers stay, as they are mostly what explains it."""
+        return _one_line(without_paths(self._without_cells(text[:5000])), 600)
+
+    def warnings(self, texts: Iterable[str]) -> list[str]:
+        """The different warnings, without paths, text cells, lists or numbers."""
+        different = list(dict.fromkeys(_CLOCK.sub("", text[:2000]) for text in texts))[:100]
+        cleaned = self._without_cells("\0".join(different)).split("\0") if different else []
+        lines = (_one_line(_LITERAL.sub(HIDDEN, without_paths(text)), 300) for text in cleaned)
+        return list(dict.fromkeys(lines))[:MOST_WARNINGS]
+
+    def _without_cells(self, text: str) -> str:
+        quoted = {
+            spelling
+            for _, cells in self.frame.items()
+            if cells.dtype.kind == "O"
+            for cell in cells.dropna().astype("str").unique().tolist()
+            for spelling in (cell.strip()[:1000], repr(cell)[1:-1])
+            if spelling and spelling in text
+        }
+        for cell in sorted(quoted, key=lambda cell: (-len(cell), cell)):
+            text = re.sub(rf"(?<!\w){re.escape(cell)}(?!\w)", HIDDEN, text)
+        return text
+
+
+def _one_line(text: str, length: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[: length - 1] + HIDDEN

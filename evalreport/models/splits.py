@@ -1,0 +1,254 @@
+"""Which rows train and which test."""
+
+import math
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalreport.config import Config, SplitConfig
+from evalreport.dataset import Dataset
+from evalreport.errors import ConfigError
+from evalreport.models.dealing import queue_places
+from evalreport.models.labels import sorted_ranks
+from evalreport.predictions import Codes, Mask, Sample
+from evalreport.results import SplitInfo
+
+INNER_FOLDS = 3
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Places in the dataset. Training rows keep scikit-learn's order, on which a forest's draws depend."""
+
+    train: Codes
+    test: Codes
+
+
+@dataclass(frozen=True)
+class Split:
+    """The folds of one evaluation, repeat after repeat. There are none when every row is scored as it is."""
+
+    folds: list[Fold]
+    info: SplitInfo
+
+    @property
+    def first_repeat(self) -> list[Fold]:
+        """Folds whose test rows do not overlap."""
+        return self.folds[: self.info.folds]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some rows of the dataset, with all that decides how they may be split."""
+
+    index: Codes
+    sample: Sample
+    time: NDArray[Any] | None
+
+    def take(self, places: Codes) -> Self:
+        """Some of these rows."""
+        time = None if self.time is None else self.time[places]
+        return replace(self, index=self.index[places], sample=self.sample.take(places), time=time)
+
+    def fold(self, train: Mask, test: Mask) -> Fold:
+        """A fold of these rows. A group that reaches into the test rows gives up its training rows."""
+        if self.sample.group is not None:
+            train = train & ~np.isin(self.sample.group, self.sample.group[test])
+        return Fold(self.index[train], self.index[test])
+
+    def dealt_folds(self, count: int, rng: np.random.Generator, *, stratify: bool = True) -> list[Fold]:
+        """Random folds of whole groups."""
+        number = queue_places(self.sample, rng, stratify=stratify) % count
+        return [self.fold(number != each, number == each) for each in range(count)]
+
+    def folds_in_time(self, sizes: list[int]) -> list[Fold]:
+        """The latest rows in blocks of these sizes, each trained on all before it. Ties in time stay together."""
+        assert self.time is not None
+        _, moment, counts = np.unique(self.time, return_inverse=True, return_counts=True)
+        rows_before = np.cumsum(counts) - counts
+        starts = [0]
+        for block in range(len(sizes)):
+            nearest = int(np.abs(rows_before - (len(moment) - sum(sizes[block:]))).argmin())
+            room_for_the_rest = len(counts) - (len(sizes) - block)
+            starts.append(max(min(nearest, room_for_the_rest), starts[-1] + 1))
+        blocks = zip(starts[1:], [*starts[2:], len(counts)], strict=True)
+        return [self.fold(moment < start, (moment >= start) & (moment < end)) for start, end in blocks]
+
+    def forward_folds(self, count: int) -> list[Fold]:
+        """Where no times tie, the rows of scikit-learn's TimeSeriesSplit."""
+        return self.folds_in_time([len(self.index) // (count + 1)] * count)
+
+    def inner_folds(self, seed: int) -> list[Fold]:
+        """Folds for tuning within training rows, the latest first. Those that cannot be used are left out."""
+        if self.time is not None:
+            folds = self.forward_folds(INNER_FOLDS)[::-1]
+        else:
+            folds = self.dealt_folds(INNER_FOLDS, np.random.default_rng(seed))
+        return [fold for fold in folds if len(fold.test) and len(fold.train)]
+
+
+def all_rows(dataset: Dataset) -> Rows:
+    """Every row of a dataset."""
+    return Rows(np.arange(len(dataset.sample.truth)), dataset.sample, dataset.time)
+
+
+def make_splits(config: Config, dataset: Dataset, *, training: bool) -> tuple[Split, Split | None]:
+    """The split that is reported on and, where a holdout has folds too, the cross-validation of its training rows."""
+    settings = config.split or SplitConfig.model_validate({})
+    if not (training or settings.has_holdout):
+        count = dataset.sample.size
+        return Split([], SplitInfo(kind="all_rows", description=f"all {count:,} rows", test_rows=count)), None
+    splitter = _Splitter(config, dataset, settings, training)
+    rows = all_rows(dataset)
+    if not settings.has_holdout:
+        return splitter.cross_validation(rows), None
+    holdout = splitter.holdout(rows)
+    if settings.folds and training:
+        return holdout, splitter.cross_validation(rows.take(holdout.folds[0].train))
+    return holdout, None
+
+
+@dataclass(frozen=True)
+class _Splitter:
+    config: Config
+    dataset: Dataset
+    settings: SplitConfig
+    training: bool
+
+    def error(self, message: str, *keys: str) -> ConfigError:
+        return self.config.error(("split", *keys), message)
+
+    def holdout(self, rows: Rows) -> Split:
+        if (is_test := self.dataset.is_test) is not None:
+            fold = Fold(rows.index[~is_test], rows.index[is_test])
+            self.check_given(fold)
+            how = "of a separate test file" if self.settings.test else f'marked test in column "{self.settings.column}"'
+        else:
+            fold = self.hold_out_share(rows)
+            how = f"held out ({len(fold.test) / len(rows.index):.0%} of the data{self.manner(', ')})"
+        self.check([fold])
+        info = SplitInfo(
+            kind="holdout",
+            description=f"{len(fold.test):,} rows {how}",
+            train_rows=len(fold.train) if self.training else 0,
+            test_rows=len(fold.test),
+        )
+        return Split([fold], info)
+
+    def hold_out_share(self, rows: Rows) -> Fold:
+        share, stratify, seed = self.settings.test_size, self.settings.stratify, self.config.seed
+        assert share is not None
+        if rows.time is not None:
+            return rows.folds_in_time([math.ceil(share * len(rows.index))])[0]
+        if rows.sample.group is not None:
+            place = queue_places(rows.sample, np.random.default_rng(seed), stratify=stratify)
+            groups = int(place.max()) + 1
+            held = min(math.ceil(share * groups), groups - 1)
+            is_test = np.isin(place, np.floor((np.arange(held) + 0.5) * groups / max(held, 1)))
+            return rows.fold(~is_test, is_test)
+
+        from sklearn.model_selection import train_test_split
+
+        counts = np.bincount(rows.sample.truth)
+        if stratify and (counts == 1).any():
+            raise self.error(
+                f'class "{self.dataset.classes[(counts == 1).argmax()]}" has one row, which cannot be on both sides of '
+                "a stratified split. Merge or remove the class, or set stratify: false."
+            )
+        labels = sorted_ranks(self.config, self.dataset)[rows.sample.truth] if stratify else None
+        try:
+            train, test = train_test_split(rows.index, test_size=share, stratify=labels, random_state=seed)
+        except ValueError:
+            message = f"{share:g} of {len(rows.index):,} rows leaves one side too small to hold every class."
+            raise self.error(f"{message} Choose a share nearer 0.5, or use folds.", "test_size") from None
+        return Fold(train, np.sort(test))
+
+    def cross_validation(self, rows: Rows) -> Split:
+        count, repeats = self.settings.folds, self.settings.repeats
+        assert count is not None
+        self.check_enough(rows, count)
+        if rows.time is not None:
+            if repeats > 1:
+                raise self.error("folds in time order are the same at every repeat. Remove repeats.", "repeats")
+            folds = rows.forward_folds(count)
+        elif rows.sample.group is not None:
+            rng, stratify = np.random.default_rng(self.config.seed), self.settings.stratify
+            folds = [fold for _ in range(repeats) for fold in rows.dealt_folds(count, rng, stratify=stratify)]
+        else:
+            folds = self.shuffled_folds(rows, count)
+        self.check(folds)
+        tested = sum(len(fold.test) for fold in folds)
+        stratified = " stratified" if self.settings.stratify and rows.time is None else ""
+        again = f", repeated {repeats} times" if repeats > 1 else ""
+        info = SplitInfo(
+            kind="cross_validation",
+            description=f"{tested // repeats:,} rows by {count}-fold{stratified} cross-validation"
+            f"{self.manner(', ')}{again}",
+            train_rows=round(sum(len(fold.train) for fold in folds) / len(folds)),
+            test_rows=round(tested / len(folds)),
+            folds=count,
+            repeats=repeats,
+        )
+        return Split(folds, info)
+
+    def shuffled_folds(self, rows: Rows, count: int) -> list[Fold]:
+        from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
+
+        largest = np.bincount(rows.sample.truth).max()
+        if self.settings.stratify and largest < count:
+            name = self.dataset.classes[np.bincount(rows.sample.truth).argmax()]
+            message = f'{count} folds are too many: even the largest class, "{name}", has only {largest} rows.'
+            raise self.error(f"{message} Use fewer folds, or set stratify: false.", "folds")
+        kind = RepeatedStratifiedKFold if self.settings.stratify else RepeatedKFold
+        splitter = kind(n_splits=count, n_repeats=self.settings.repeats, random_state=self.config.seed)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of a class with fewer rows than folds
+            pairs = splitter.split(rows.index, rows.sample.truth)
+            return [Fold(rows.index[train], np.sort(rows.index[test])) for train, test in pairs]
+
+    def manner(self, prefix: str) -> str:
+        info = self.dataset.info
+        rules = [f'in order of "{info.time}"'] * bool(info.time) + [f'grouped by "{info.group}"'] * bool(info.group)
+        return prefix + " and ".join(rules) if rules else ""
+
+    def check_enough(self, rows: Rows, count: int) -> None:
+        for values, needed, what in [
+            (rows.index, count, "rows"),
+            (rows.sample.group, count, f'groups in "{self.dataset.info.group}"'),
+            (rows.time, count + 1, f'different times in "{self.dataset.info.time}"'),
+        ]:
+            if values is not None and (found := len(np.unique(values))) < needed:
+                raise self.error(f"{count} folds need {needed} {what}, but there are {found}. Use fewer.", "folds")
+
+    def check_given(self, fold: Fold) -> None:
+        """A split that the user made must keep the promises of `group` and `time` too."""
+        group, time, info = self.dataset.sample.group, self.dataset.time, self.dataset.info
+        if not (self.training and len(fold.train) and len(fold.test)):
+            return
+        if group is not None and (shared := len(np.intersect1d(group[fold.train], group[fold.test]))):
+            raise self.error(
+                f'{shared:,} of the groups in "{info.group}" are among both the training and the test rows. '
+                "Keep each on one side, or use test_size."
+            )
+        if time is not None and (early := np.count_nonzero(time[fold.test] <= time[fold.train].max())):
+            raise self.error(
+                f'{early:,} test rows are no later in "{info.time}" than the last training row. '
+                "Move them, or use test_size."
+            )
+
+    def check(self, folds: list[Fold]) -> None:
+        truth, names = self.dataset.sample.truth, self.dataset.classes
+        for fold in folds:
+            if not len(fold.test) or (self.training and not len(fold.train)):
+                side = "training" if len(fold.test) else "test"
+                raise self.error(f"this split leaves no {side} rows{self.manner(' when the rows are ')}.")
+            counts = np.bincount(truth[fold.train], minlength=len(names))
+            if self.training and np.count_nonzero(counts) < 2:
+                totals = np.bincount(truth, minlength=len(names))
+                absent = int(np.where(counts == 0, totals, -1).argmax())
+                raise self.error(
+                    f'class "{names[absent]}" ({totals[absent]:,} of {len(truth):,} rows) is missing from some '
+                    f'training rows, which hold only "{names[counts.argmax()]}". It needs more rows, or another split.'
+                )
