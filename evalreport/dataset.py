@@ -32,6 +32,7 @@ class Dataset:
     classes: list[str]
     sample: Sample  # truth, weight and group of every row
     info: DataInfo
+    labels: dict[str, str] = field(default_factory=dict)  # display names, by class
     # Every column that a model may be given: numbers, booleans, text and dates, with NaN or NaT for gaps. A frame that
     # came from Python keeps its own types. None when all models are stored predictions.
     frame: "pd.DataFrame | None" = None

@@ -70,6 +70,7 @@ class ModelRun:
     importance: Importance | None = None
     learning_curve: list[LearningPoint] = field(default_factory=list)
     converged: bool = True
+    memorises: bool = False  # it fits its training rows almost perfectly by design, as forests and neighbours do
 
 
 @dataclass(frozen=True)

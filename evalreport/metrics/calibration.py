@@ -1,16 +1,19 @@
 """Whether probabilities mean what they say: of the positive class or, above two classes, of the most likely one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from evalreport.metrics.expansion import Cells, Expansion, Undefined
+from evalreport.metrics.intervals import Spread
+from evalreport.metrics.labels import PRECISION
 from evalreport.metrics.losses import EPSILON
 from evalreport.metrics.ranking import Ranking
 from evalreport.metrics.ranks import Slopes, expand_ranking, ranking_cells
-from evalreport.metrics.scored import Scored
-from evalreport.predictions import Floats
+from evalreport.metrics.scored import Scored, rows_by_code
+from evalreport.predictions import Floats, Output
 
 BIN_EDGES = np.arange(11) / 10
 
@@ -24,6 +27,25 @@ def probability_bins(r: Ranking) -> list[Ranking]:
 def expected_positives(r: Ranking) -> float:
     """The weight of positives that the probabilities promise."""
     return float(r.total(lambda part: (part.positive + part.negative) @ part.typical))
+
+
+def observed_rates(scored: Scored) -> Iterator[tuple[int, int, Spread]]:
+    """Each bin that holds rows: its place, its number of rows, and the share of them that are positive."""
+    sample, bins = scored.sample, probability_bins(scored.ranking)
+    if sample.weight is None and sample.group is None:  # the ranking's counts say it all
+        for place, part in enumerate(bins):
+            if part.span:
+                rate = (part.tp[-1] - part.tp[0]) / part.span
+                yield place, round(part.span / sample.repeats), Spread(rate, sample.repeats / part.span, 0.0, 1.0)
+        return
+    for place, rows in enumerate(rows_by_code(np.searchsorted(BIN_EDGES[1:-1], scored.score))):
+        if len(rows):
+            flagged = Scored(sample.take(rows), Output(np.full(len(rows), sample.positive)))
+            rate, expansion = (
+                PRECISION.value(flagged, "positive"),
+                PRECISION.expand(flagged, "positive", sample.repeats),
+            )
+            yield place, round(len(rows) / sample.repeats), Spread.of(rate, expansion, flagged.sample, 0.0, 1.0)
 
 
 def _gaps(r: Ranking) -> Floats:

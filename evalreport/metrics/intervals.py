@@ -81,11 +81,6 @@ def design_effect(expansion: Expansion, sample: Sample) -> tuple[Any, float]:
     return np.maximum(sample.repeats, between / np.maximum(expansion.variance, 1e-300)), groups - 1
 
 
-def proportion(part: float, whole: float, square: float, inflation: float = 1.0) -> Spread:
-    """The spread of a weighted share, given the sum of the squared weights in the whole."""
-    return Spread(min(1.0, part / whole), inflation * square / whole**2, 0.0, 1.0)
-
-
 def difference_bounds(a: Spread, b: Spread, confidence: float = CONFIDENCE) -> tuple[float, float]:
     """The interval of a minus b on separate rows, from their own intervals (Newcombe's method)."""
     (a_low, a_high), (b_low, b_high) = a.bounds(confidence), b.bounds(confidence)

@@ -65,31 +65,30 @@ def expand(metric: Metric, scored: Scored, pad: float) -> Expansion:
 
 def spread(metric: Metric, scored: Scored) -> Spread:
     """The value, with how it varies. Raises `Undefined`."""
+    key = metric.definition, _average(metric, scored)
+    if key not in scored.values:
+        scored.values[key] = _spread(metric, scored)
+    return scored.values[key]  # type: ignore[no-any-return]
+
+
+def _spread(metric: Metric, scored: Scored) -> Spread:
     info, sample = metric.info(scored.n_classes), scored.sample
     value = exact_value(metric, scored)
     if info.minimum is not None:
         value = np.clip(value, info.minimum, info.maximum)  # rounding may leave it a hair outside
-    return Spread.of(value, expand(metric, scored, pad=sample.repeats), sample, info.minimum, info.maximum)
+    try:
+        return Spread.of(value, expand(metric, scored, pad=sample.repeats), sample, info.minimum, info.maximum)
+    except Undefined:  # a custom function has a value, but fails on part of the rows
+        return Spread(value, 0.0, None, None)
 
 
 def estimate(metric: Metric, scored: Scored) -> Estimate:
     """The value with its interval, or the reason why there is none."""
-    key = metric.definition, _average(metric, scored)
-    if key not in scored.values:
-        scored.values[key] = _estimate(metric, scored)
-    return scored.values[key]  # type: ignore[no-any-return]
-
-
-def _estimate(metric: Metric, scored: Scored) -> Estimate:
     rows, method = scored.size, metric.definition.method
     try:
-        value = float(exact_value(metric, scored))
+        return as_estimate(spread(metric, scored), rows, "delta" if _average(metric, scored) in AVERAGES else method)
     except Undefined as why:
         return Estimate(n=rows, reason=str(why))
-    try:
-        return as_estimate(spread(metric, scored), rows, "delta" if _average(metric, scored) in AVERAGES else method)
-    except Undefined:  # a custom function failed on part of the rows
-        return Estimate(value=value, n=rows)
 
 
 def as_estimate(spread: Spread, rows: int, method: str) -> Estimate:

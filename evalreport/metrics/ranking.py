@@ -92,6 +92,11 @@ class Ranking:
         """The weight of all rows."""
         return self.positives + self.negatives
 
+    @property
+    def span(self) -> float:
+        """The weight of the rows in a view."""
+        return float(self.tp[-1] - self.tp[0] + self.fp[-1] - self.fp[0])
+
     def cells(self, start: int, stop: int) -> "Ranking":
         """A view of some neighbouring cells, whose cumulative arrays do not start at zero."""
         sums = (side[start : stop + 1] for side in (self.tp, self.fp, self.tp_square, self.fp_square))

@@ -1,0 +1,71 @@
+"""Reliability curves, decision curves, and the distribution of scores."""
+
+import numpy as np
+
+from evalreport.analysis.lines import rounded
+from evalreport.analysis.round_numbers import even_edges
+from evalreport.analysis.study import Study
+from evalreport.metrics import Scored
+from evalreport.metrics.calibration import BIN_EDGES, expected_positives, observed_rates, probability_bins
+from evalreport.metrics.measure import as_estimate
+from evalreport.metrics.ranking import Ranking
+from evalreport.results import BASELINE, Calibration, Histogram, Line, ReliabilityBin
+
+CALIBRATION_METRICS = ["ece", "calibration_slope", "calibration_intercept", "brier"]
+_THRESHOLDS = np.array([1, 2, 3, 4, 5, *range(6, 100, 2)]) / 100
+_HISTOGRAM_BINS = 20
+
+
+def calibration(study: Study) -> dict[str, Calibration]:
+    """For each model with probabilities."""
+    return {model: _calibration(study, model) for model, s in study.contestants.items() if s.output.is_probability}
+
+
+def _calibration(study: Study, model: str) -> Calibration:
+    scored = study.scored[model]
+    ece, slope, intercept, brier = (study.estimate(name, model) for name in CALIBRATION_METRICS)
+    found = Calibration(
+        bins=reliability_bins(scored.top_label),
+        ece=ece,
+        slope=slope,
+        intercept=intercept,
+        brier=brier,
+        baseline_brier=study.estimate("brier", BASELINE).value,
+    )
+    if scored.is_binary:
+        r = scored.ranking
+        found.net_benefit = _net_benefit(r, r.flagged_by(_THRESHOLDS))
+        found.net_benefit_of_all = _net_benefit(r, np.full(len(_THRESHOLDS), len(r.score)))
+    return found
+
+
+def reliability_bins(scored: Scored) -> list[ReliabilityBin]:
+    """The tenths of the probability scale that hold any rows."""
+    cells = probability_bins(scored.ranking)
+    return [
+        ReliabilityBin(
+            start=float(BIN_EDGES[place]),
+            end=float(BIN_EDGES[place + 1]),
+            predicted=expected_positives(cells[place]) / cells[place].span,
+            observed=as_estimate(rate, rows, "wilson"),
+        )
+        for place, rows, rate in observed_rates(scored)
+    ]
+
+
+def _net_benefit(r: Ranking, flagged: np.ndarray) -> Line:
+    benefit = (r.tp[flagged] - r.fp[flagged] * _THRESHOLDS / (1 - _THRESHOLDS)) / r.weight
+    return Line(x=_THRESHOLDS.tolist(), y=rounded(benefit, 5))
+
+
+def histograms(study: Study) -> dict[str, Histogram]:
+    """For each model with scores."""
+    return {model: _histogram(s.top_label) for model, s in study.contestants.items() if s.output.score is not None}
+
+
+def _histogram(scored: Scored) -> Histogram:
+    r = scored.ranking
+    edges = even_edges(*((0.0, 1.0) if scored.output.is_probability else r.score[[-1, 0]]), _HISTOGRAM_BINS)
+    ends = [len(r.score), *r.flagged_by(edges[1:-1]), 0]
+    positive, negative = (rounded(np.abs(np.diff(side[ends])) / (side[-1] or 1)) for side in (r.tp, r.fp))
+    return Histogram(edges=edges, positive=positive, negative=negative)

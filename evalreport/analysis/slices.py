@@ -1,0 +1,97 @@
+"""The listed metrics within each value of the slicing columns."""
+
+import math
+from contextlib import suppress
+
+import numpy as np
+
+from evalreport.analysis.scores import metric_row
+from evalreport.analysis.slice_values import slice_values
+from evalreport.analysis.study import Study
+from evalreport.metrics import Scored, Undefined, estimate, find_metric
+from evalreport.metrics.distributions import holm, two_sided_p
+from evalreport.metrics.intervals import Spread, difference_bounds
+from evalreport.metrics.measure import exact_value, spread
+from evalreport.metrics.scored import rows_by_code
+from evalreport.results import CONFIDENCE, Estimate, MetricRow, Slice, SliceGap, SliceValue, Slicing
+
+GAP_METRICS = ["selection_rate", "false_positive_rate", "false_negative_rate"]
+SMALLEST_GAP = 0.02  # with enough rows every slice differs a little; less than this is not called weak
+
+
+def slices(study: Study) -> tuple[list[Slicing], list[MetricRow]]:
+    """Each column with its values, and their rows of the table of metrics."""
+    slicer = _Slicer(study)
+    slicings = [slicer.slice_by(column) for column in study.dataset.slices]
+    for (value, model, _), adjusted in zip(slicer.tests, holm([p for *_, p in slicer.tests]), strict=True):
+        if adjusted < 1 - CONFIDENCE:
+            value.weak.append(model)
+    return slicings, slicer.rows
+
+
+class _Slicer:
+    """A slice is too small to rank fold by fold, so its folds are pooled, as are those of the whole it is held to."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.sample = study, study.predictions.sample
+        self.rows: list[MetricRow] = []
+        self.tests: list[tuple[SliceValue, str, float]] = []
+        self.overall: dict[str, float] = {}
+        for model, scored in study.contestants.items() if study.dataset.slices else ():
+            pooled = scored if self.sample.fold is None else scored.take(np.arange(len(self.sample.truth)))
+            with suppress(Undefined):
+                self.overall[model] = float(exact_value(study.leading, pooled))
+
+    def slice_by(self, column: str) -> Slicing:
+        values, note = slice_values(self.study.evaluated(self.study.dataset.slices[column]), self.sample.repeats)
+        slicing = Slicing(column=column, values=[], note=note)
+        parts: dict[str, dict[str, Scored]] = {model: {} for model in self.study.contestants}
+        for name, rows in zip(values.names, rows_by_code(values.codes, len(values.names)), strict=True):
+            sample = self.sample.take(rows)
+            value = SliceValue(value=name, rows=sample.size)
+            if sample.positive is not None:
+                value.prevalence = float(np.average(sample.truth == sample.positive, weights=sample.weight))
+            slicing.values.append(value)
+            for model, whole in self.study.contestants.items():
+                part = parts[model][name] = Scored(sample, whole.output.take(rows))
+                self.rows += [
+                    metric_row(model, metric, part, part=Slice(column, name)) for metric in self.study.metrics
+                ]
+                if model in self.overall and len(values.names) > 1:
+                    with suppress(Undefined):
+                        self.tests.append((value, model, self._p_of_shortfall(part, self.overall[model])))
+        if self.sample.positive is not None:
+            gaps = (_gap(model, metric, parts[model]) for model in parts for metric in GAP_METRICS)
+            slicing.gaps = [gap for gap in gaps if gap is not None]
+        return slicing
+
+    def _p_of_shortfall(self, part: Scored, overall: float) -> float:
+        """One-sided. Small slices are skewed, so the larger of the variances at the two values is taken."""
+        metric = self.study.leading
+        own = spread(metric, part)
+        shortfall = self.study.merit(metric, overall) - self.study.merit(metric, own.value) - own.bias
+        variance = max(own.variance_at(overall), own.variance_at(own.value)) * (1 - part.size / self.sample.size)
+        if shortfall < SMALLEST_GAP or variance <= 0:
+            return 1.0
+        return two_sided_p(shortfall / math.sqrt(variance), own.freedom) / 2
+
+
+def _gap(model: str, name: str, parts: dict[str, Scored]) -> SliceGap | None:
+    metric = find_metric(name)
+    rates = {value: estimate(metric, part) for value, part in parts.items()}
+    spreads: dict[str, Spread] = {
+        value: spread(metric, parts[value]) for value in rates if rates[value].value is not None
+    }
+    if len(spreads) < 2:
+        return None
+    lowest, *_, highest = sorted(spreads, key=lambda value: spreads[value].value)
+    confidence = 1 - (1 - CONFIDENCE) / math.comb(len(spreads), 2)
+    low, high = difference_bounds(spreads[highest], spreads[lowest], confidence)
+    gap = Estimate(
+        value=float(spreads[highest].value - spreads[lowest].value),
+        low=float(low),
+        high=float(high),
+        method="newcombe",
+        n=parts[highest].size + parts[lowest].size,
+    )
+    return SliceGap(model=model, metric=name, highest=highest, lowest=lowest, rates=rates, gap=gap)
