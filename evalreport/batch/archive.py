@@ -1,0 +1,106 @@
+"""The history folder of one report: a results file for each run, never changed once written.
+
+A file is named for its place in the order, its time and its verdict, as `000012-20270102T031500Z-failed.json`. So the
+order survives a wrong clock, and the last run that passed is found without opening the failed ones after it.
+"""
+
+import os
+import re
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from evalreport.analysis.gates import LostReference, Reference
+from evalreport.analysis.history import PastRun, describe_history, is_reference, trend
+from evalreport.batch.results_file import NewerFormat, read_results
+from evalreport.errors import DataError
+from evalreport.results import History, Results
+
+TREND_RUNS = 60  # this one included
+TREND_BYTES = 40_000_000  # of files read for the trend. Only runs with thousands of classes or slices reach it.
+MOST_NAMED = 5
+_FAILED = "-failed.json"
+
+
+class Archive:
+    """The runs on file, opened only as they are needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208 (a Path for each of thousands is slow)
+        self.names = sorted((name for name in names if name.endswith(".json") and name[0] != "."), key=_place)
+        self._read: dict[str, PastRun | DataError] = {}
+
+    def reference(self) -> Reference:
+        """The last run that passed or was accepted, however long ago."""
+        for name in reversed(self.names):
+            if not name.endswith(_FAILED):
+                run = self._run(name)
+                if isinstance(run, DataError):
+                    return LostReference(self._shown(name))
+                if is_reference(run):
+                    return run
+        return None
+
+    def history(self, results: Results) -> History:
+        """A new run among those on file."""
+        recent = self._recent(self.names)
+        return describe_history(results, recent, len(self.names), self._unreadable())
+
+    def entry(self, results: Results) -> tuple[Path, bytes]:
+        """The file for a new run. It leaves out the trend, which `with_trend` finds again in the files before it."""
+        number = _place(self.names[-1])[0] + 1 if self.names else 1
+        name = f"{number:06}-{stamp(results)}{'.json' if is_reference(results) else _FAILED}"
+        history = results.history and replace(results.history, trend=[])
+        return self.folder / name, replace(results, history=history).to_json()
+
+    def with_trend(self, results: Results, name: str) -> Results:
+        """The run in the file `name`, as it was when its page was first drawn."""
+        if results.history is None or results.history.trend:
+            return results
+        in_place = self.folder.name == results.name  # a file that was copied elsewhere is drawn on its own
+        earlier = self._recent([other for other in self.names if in_place and _place(other) < _place(name)])
+        return replace(results, history=replace(results.history, trend=trend(results, earlier)))
+
+    def _recent(self, names: list[str]) -> list[PastRun]:
+        runs: list[PastRun] = []
+        size = 0
+        for name in reversed(names[-(TREND_RUNS - 1) :]):
+            if isinstance(run := self._run(name), PastRun):
+                runs.append(run)
+                if (size := size + (self.folder / name).stat().st_size) > TREND_BYTES:
+                    break
+        return runs[::-1]
+
+    def _run(self, name: str) -> PastRun | DataError:
+        if name not in self._read:
+            try:
+                self._read[name] = read_results(self.folder / name, PastRun)
+            except DataError as error:
+                self._read[name] = error
+        return self._read[name]
+
+    def _unreadable(self) -> list[str]:
+        notes = [
+            f"{self._shown(name)} {'is from a newer evalreport' if isinstance(run, NewerFormat) else 'is damaged'}. "
+            "It was left alone, and is not in the trend."
+            for name, run in self._read.items()
+            if isinstance(run, DataError)
+        ]
+        more = len(notes) - MOST_NAMED
+        return notes[:MOST_NAMED] + ([f"More history files that cannot be read: {more}."] if more > 0 else [])
+
+    def _shown(self, name: str) -> str:
+        """A file as seen from the output folder, since notes reach the page."""
+        return f"history/{self.folder.name}/{name}".encode(errors="replace").decode()
+
+
+def stamp(results: Results) -> str:
+    """The time of a run, as part of a file name."""
+    return f"{re.sub(r'[^0-9T]', '', results.created[:19])}Z"
+
+
+def _place(name: str) -> tuple[int, str]:
+    """Files that were named by someone else come before all of ours."""
+    numbered = re.match(r"([0-9]{6,12})-[0-9]{8}T", name)
+    return int(numbered[1]) if numbered else 0, name

@@ -1,0 +1,62 @@
+"""From the paths on the command line to config files, and the names of their reports."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from evalreport.errors import ConfigError
+
+SUFFIXES = (".yaml", ".yml")
+
+
+def find_configs(paths: Iterable[Path]) -> list[Path]:
+    """The files given and the YAML files directly inside the folders given, each once."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        for config in _configs_in(path) if path.is_dir() else [path]:
+            found.setdefault(config.parent.resolve() / config.name, config)
+    return list(found.values())
+
+
+def report_name(path: Path, settings: Sequence[str]) -> str | None:
+    """The name of a config's report, as far as it can be told from a config that may be broken."""
+    from evalreport.config.parsing import read_values
+    from evalreport.config.schema import _file_stem as check_name
+    from evalreport.config.source import Source
+
+    try:
+        name = read_values(path, Source(path), settings)["name"]
+    except ConfigError:
+        name = path.stem
+    try:
+        return check_name(name.strip()) if isinstance(name, str) else None
+    except ValueError:
+        return None
+
+
+def name_reports(configs: Iterable[Path], settings: Sequence[str]) -> dict[Path, str | None]:
+    """Each config's report name. Two configs with one name are refused, since one would overwrite the other."""
+    from evalreport.batch.ownership import folded
+
+    names = {config: report_name(config, settings) for config in configs}
+    first: dict[str, Path] = {}
+    clashes = [
+        f'{other} and {config} would both write the report "{name}". Give one of them another name.'
+        for config, name in names.items()
+        if name is not None and (other := first.setdefault(folded(name), config)) != config
+    ]
+    if clashes:
+        raise ConfigError("\n".join(clashes))
+    return names
+
+
+def _configs_in(folder: Path) -> list[Path]:
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError as error:
+        raise ConfigError(f"{folder}: cannot read the folder: {error.strerror}.") from None
+    configs = [
+        path for path in entries if path.suffix.lower() in SUFFIXES and path.name[0] != "." and not path.is_dir()
+    ]
+    if not configs:
+        raise ConfigError(f"{folder}: this folder holds no .yaml or .yml file. Folders inside it are not searched.")
+    return configs

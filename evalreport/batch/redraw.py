@@ -1,0 +1,36 @@
+"""A page drawn again from a results file."""
+
+from pathlib import Path
+
+from evalreport.analysis.history import PastRun
+from evalreport.batch.archive import Archive, stamp
+from evalreport.batch.folder import Folder
+from evalreport.batch.results_file import read_results
+from evalreport.config.schema import _file_stem as check_name
+from evalreport.errors import DataError
+from evalreport.files import PAGE_MARK, check_replaceable, write_atomically
+from evalreport.report import Renderer
+from evalreport.results import Results
+
+
+def redraw(path: Path, folder: Folder, renderer: Renderer, template: Path | None = None) -> Path:
+    """Write the page of the run in `path`, and say where."""
+    results = read_results(path, Results)
+    try:
+        check_name(results.name)
+    except ValueError as error:
+        raise DataError(f"{path}: {error}.") from None
+    results = Archive(path.absolute().parent).with_trend(results, path.name)
+    page = folder.page(f"{results.name}-{stamp(results)}" if _has_other_run(folder, results) else results.name)
+    check_replaceable(page, PAGE_MARK, "choose another folder with --out")
+    write_atomically(page, renderer.page(results, template).encode())
+    return page
+
+
+def _has_other_run(folder: Folder, results: Results) -> bool:
+    """Whether NAME.html belongs to another run, which this one must not be taken for."""
+    try:
+        latest = read_results(folder.results(results.name), PastRun)
+    except DataError:
+        return False
+    return (latest.created, latest.metrics, latest.gates) != (results.created, results.metrics, results.gates)

@@ -1,0 +1,49 @@
+"""Reading a results file, whole or in part."""
+
+import codecs
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from evalreport.analysis.history import PastRun
+from evalreport.errors import DataError
+from evalreport.results import SCHEMA_VERSION, Results
+
+Kind = TypeVar("Kind", Results, PastRun)
+
+
+class NewerFormat(DataError):
+    """A results file was written by a later version of evalreport."""
+
+
+class _Version(msgspec.Struct):
+    schema_version: int
+
+
+def read_results(path: Path, kind: type[Kind]) -> Kind:
+    """The run in a file. Raises `DataError`, or its kind `NewerFormat`."""
+    try:
+        content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    except OSError as error:
+        raise DataError(f"{path}: cannot read the results: {error.strerror}.") from None
+    try:
+        try:
+            run = msgspec.json.decode(content, type=kind)
+        except msgspec.ValidationError:  # a later format need not have this one's fields
+            _check_version(path, msgspec.json.decode(content, type=_Version).schema_version)
+            raise
+        _check_version(path, run.schema_version)
+        if not (run.leaderboard and run.listed and set(run.listed) <= set(run.metric_info)):
+            raise ValueError("it lacks its models or metrics")
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise DataError(f"{path}: this is not a results file of evalreport, or it is damaged ({error}).") from None
+    return run
+
+
+def _check_version(path: Path, version: int) -> None:
+    if version > SCHEMA_VERSION:
+        raise NewerFormat(
+            f"{path}: its schema_version is {version}, and this evalreport reads up to version {SCHEMA_VERSION}. "
+            "It is from a newer evalreport: upgrade to use it."
+        )

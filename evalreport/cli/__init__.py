@@ -1,0 +1,59 @@
+"""The `evalreport` command. Each subcommand imports what it needs as it runs, so that `--help` is instant."""
+
+import atexit
+import gc
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+import click
+
+from evalreport.cli.commands import commands
+from evalreport.workers import BLAS_VARIABLES, COLLECT_AFTER
+
+INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    """Run the command line, as the only business of this process."""
+    gc.set_threshold(COLLECT_AFTER)
+    os.environ.update(dict.fromkeys(BLAS_VARIABLES, "1"))  # a threaded sum is rounded by the number of threads
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's time limit is as orderly as Ctrl-C
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    status = 1
+    atexit.register(lambda: _leave(status))  # registered first, so it runs after the libraries' own handlers
+    status = invoke(sys.argv[1:])
+    sys.exit(status)
+
+
+def invoke(arguments: Sequence[str]) -> int:
+    """Run a command, and give its exit status. No exception gets past."""
+    try:
+        return int(commands.main(arguments, prog_name="evalreport", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Interrupted. Every file is either as it was or complete.", err=True)
+        return INTERRUPTED
+    except Exception as error:
+        from evalreport.batch.outcome import Failure
+        from evalreport.cli.terminal import complain
+
+        failure = Failure.of(error)
+        complain(failure.message)
+        return failure.status
+
+
+def _leave(status: int) -> None:
+    """End without taking the interpreter apart, which is slow once scikit-learn and pandas are loaded."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError, AttributeError):
+            stream.flush()
+    os._exit(status)

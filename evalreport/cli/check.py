@@ -1,0 +1,33 @@
+"""`evalreport check`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from evalreport.batch.discovery import find_configs, name_reports
+from evalreport.batch.outcome import Failure, exit_status
+from evalreport.batch.single import check_config
+from evalreport.cli.account import data_notes
+from evalreport.cli.terminal import complain, say
+from evalreport.report.formats import plural
+from evalreport.validation import load_config
+
+
+def check_command(paths: Sequence[Path], settings: Sequence[str], allow_code: bool) -> int:
+    """Check every config, and give the exit status."""
+    configs = name_reports(find_configs(paths), settings)
+    return exit_status([_check(path, settings, allow_code) for path in configs])
+
+
+def _check(path: Path, settings: Sequence[str], allow_code: bool) -> int:
+    try:
+        config = load_config(path, settings, allow_code=allow_code)
+        dataset = check_config(config)
+    except Exception as error:
+        failure = Failure.of(error)
+        complain(failure.message, about=path)
+        return failure.status
+    sizes = [plural(dataset.info.rows, "row"), plural(len(dataset.classes), "class", "classes")]
+    say(f"{path}: ok. {', '.join(sizes)}, {plural(len(config.models), 'model')}.")
+    for note in data_notes(dataset.info):
+        say(f"  {note}")
+    return 0

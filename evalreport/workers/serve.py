@@ -1,0 +1,60 @@
+"""A worker process. Its first message is a function with what the items share; each later one is an item."""
+
+import gc
+import os
+import pickle
+import queue
+import sys
+import threading
+import traceback
+from functools import partial
+from typing import Any, BinaryIO
+
+import cloudpickle
+
+from evalreport.workers import COLLECT_AFTER
+
+
+def _listen(pipe: BinaryIO, messages: queue.SimpleQueue[bytes]) -> None:
+    """Pass on the parent's messages. However the parent ends, the pipe closes, and this process ends mid-task."""
+    try:
+        while True:
+            messages.put(pickle.load(pipe))
+    finally:
+        os._exit(0)
+
+
+def _failure(error: Exception) -> bytes:
+    """An exception in a form that the parent can load, with the traceback that pickling would drop."""
+    trace = "".join(traceback.format_exception(error))
+    try:
+        error = pickle.loads(cloudpickle.dumps(error))
+    except Exception:
+        error = RuntimeError(f"{type(error).__name__}: {error}")
+    error.add_note(f"In a worker process:\n{trace}")
+    return bytes(cloudpickle.dumps((None, error)))
+
+
+def serve() -> None:
+    """Answer each message with a result or an exception."""
+    gc.set_threshold(COLLECT_AFTER)
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what an estimator prints must not land among the answers
+    messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, messages), daemon=True).start()
+    task: partial[Any] | None = None
+    while True:
+        try:
+            message = pickle.loads(messages.get())
+            task, result = (partial(*message), None) if task is None else (task, task(message))
+            answer = cloudpickle.dumps((result, None))
+        except Exception as error:
+            answer = _failure(error)
+        sys.stdout.flush()
+        pickle.dump(answer, answers)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    serve()
