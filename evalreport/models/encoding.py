@@ -93,7 +93,7 @@ class Encoder:
         found = {field: np.unique(_codes(values[:, field])) for field in np.flatnonzero(varies & table.is_category)}
         self.levels = {field: codes for field, codes in found.items() if len(codes) <= MOST_LEVELS}
         self.crowded = [field for field in found if field not in self.levels]
-        self.marked = self.numbers[gaps.any(axis=0)[self.numbers] & (self.style != "trees")]
+        self.marked = np.flatnonzero(varies & ~table.is_category & gaps.any(axis=0) & (self.style != "trees"))
 
         rates = self._fit_rates(values, truth)
         if self.style != "trees" and len(self.numbers) + len(self.crowded):

@@ -145,7 +145,7 @@ def _relative(weight: Floats | None) -> Floats | None:
     """Weights with a mean of 1, rounded so that their scale cannot reach a fit even through the last bit."""
     if weight is None or weight.min() == weight.max():
         return None
-    return (weight / weight.mean()).astype(np.float32).astype(float)
+    return np.divide(weight, weight.mean()).astype(np.float32).astype(np.float64)
 
 
 def _weight_keyword(estimator: Any) -> str | None:

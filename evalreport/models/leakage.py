@@ -6,7 +6,7 @@ import pandas as pd
 from evalreport.models.dealing import balanced_rows, queue_places
 from evalreport.models.encoding import Table
 from evalreport.models.splits import Fold
-from evalreport.predictions import Codes, Floats, Sample
+from evalreport.predictions import Codes, Floats, Mask, Sample
 
 ROWS_SCANNED = 2000
 FEWEST_OF_A_CLASS = 10
@@ -42,7 +42,7 @@ def column_strengths(table: Table, sample: Sample, seed: int) -> dict[str, float
     return strengths
 
 
-def _bins(values: Floats, truth: Codes, known: np.typing.NDArray[np.bool_]) -> Codes:
+def _bins(values: Floats, truth: Codes, known: Mask) -> Codes:
     """Each value's nearest knot, the knots being quantiles of each class. Gaps have a bin of their own."""
     is_gap = np.isnan(values)
     given, classes = values[known & ~is_gap], truth[known & ~is_gap]

@@ -43,7 +43,9 @@ def predict(config: Config, dataset: Dataset, workers: Workers, progress: Progre
 
     training = Training(config, dataset, setup.estimators, setup.metrics[0])
     trained = training.run(setup.layout, setup.validation, workers, progress)
-    validation = setup.validation and _predictions(trained.validation, setup.validation, setup.metrics, config, dataset)
+    validation = None
+    if setup.validation:
+        validation = _predictions(trained.validation, setup.validation, setup.metrics, config, dataset)
     predictions = _predictions(runs | trained.runs, setup.layout, setup.metrics, config, dataset)
     return replace(predictions, validation=validation, leaks=trained.leaks, duplicates=trained.duplicates)
 
@@ -62,7 +64,7 @@ def _set_up(config: Config, dataset: Dataset) -> _Setup:
     layout = Layout(split, dataset.sample)
     _check_threshold(config, dataset, layout, abilities)
     metrics = choose_metrics(config.metrics, len(dataset.classes), abilities)
-    return _Setup(estimators, layout, validation and Layout(validation, dataset.sample), metrics)
+    return _Setup(estimators, layout, Layout(validation, dataset.sample) if validation else None, metrics)
 
 
 def _check_threshold(config: Config, dataset: Dataset, layout: Layout, abilities: list[set[str]]) -> None:

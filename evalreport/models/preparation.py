@@ -34,6 +34,7 @@ _LIBRARY_DEFAULTS: dict[str, dict[str, Any]] = {
     "lightgbm": {"n_jobs": 1, "verbose": -1, "deterministic": True, "force_col_wise": True},
     "catboost": {"thread_count": 1, "verbose": False, "allow_writing_files": False, "random_state": None},
 }
+_MEMORISING = "(Forest|ExtraTrees|Boost(ing)?|Bagging|XGB|LGBM|Neighbors)Classifier"
 _BY_PATH = {entry.path.rpartition(".")[2]: entry for entry in MODELS.values()}
 
 
@@ -56,6 +57,12 @@ class Model:
     def is_trained(self) -> bool:
         """Whether it is fitted here."""
         return self.info.kind == "trained"
+
+    @property
+    def memorises(self) -> bool:
+        """Whether it holds a tree ensemble or nearest neighbours, which fit their training rows closely by design."""
+        parts = [self.estimator, *parameters_of(self.estimator).values()]
+        return any(re.search(_MEMORISING, base.__name__) for part in parts for base in type(part).__mro__)
 
 
 def parameters_of(estimator: Any) -> dict[str, Any]:

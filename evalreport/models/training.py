@@ -158,6 +158,7 @@ class Training:
             importance=summarise(model, plan, drops) if plan else None,
             learning_curve=self._learning_curve(name, layout) if purpose == "report" else [],
             converged=converged,
+            memorises=model.memorises,
         )
         return run if model.is_trained else decided(run, self.config, self.dataset, layout)
 

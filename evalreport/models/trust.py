@@ -2,7 +2,9 @@
 
 import inspect
 import re
+import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from evalreport.errors import ModelError, did_you_mean
@@ -47,6 +49,8 @@ def import_classifier(path: str, *, allow_code: bool) -> type:
     untrusted = ModelError(f"{path} is not a classifier of {', '.join(LIBRARIES)}. {NEEDS_PERMISSION}")
     if not (allow_code or _is_trusted_module(module_name)):
         raise untrusted
+    if not _is_trusted_module(module_name) and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))  # the user's own module, found as a custom metric is
     try:
         module = import_module(module_name)
     except Exception as error:
