@@ -1,0 +1,189 @@
+"""Which classes there are, in what order, which is positive, and which of them a label means."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+
+from evalreport.config import Config
+from evalreport.data.columns import Columns
+from evalreport.data.distinct import Distinct, renumber
+from evalreport.data.limits import MOST_CLASSES
+from evalreport.data.spelling import GAPS, as_number, counted, label_key, listing, natural_order, quoted, tidy
+from evalreport.data.table import Table
+from evalreport.errors import did_you_mean
+from evalreport.predictions import Codes
+
+PAIRS = [("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("false", "true")]  # negative, positive
+_BITS = {"false": Decimal(0), "true": Decimal(1), Decimal(0): "false", Decimal(1): "true"}
+
+
+class Classes:
+    """Class names in order."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self._exact = {name: at for at, name in enumerate(self.names)}
+        self._by_key: dict[object, list[int]] = {}
+        for at, name in enumerate(self.names):
+            self._by_key.setdefault(label_key(name), []).append(at)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def alike(self, label: str) -> list[int]:
+        """The class that a label is, else all that it equals but for case or number spelling."""
+        if (label := tidy(label)) in self._exact:
+            return [self._exact[label]]
+        key = label_key(label)
+        is_binary = len(self) == 2 and all(known in _BITS for known in self._by_key)  # then True is 1, as in Python
+        return self._by_key.get(key) or (self._by_key.get(_BITS.get(key), []) if is_binary else [])
+
+    def find(self, label: str) -> int | None:
+        """The one class that a label means."""
+        alike = self.alike(label)
+        return alike[0] if len(alike) == 1 else None
+
+    def encode(self, table: Table, name: str, column: Distinct) -> Codes:
+        """A column of labels as class numbers."""
+        found = [self.find(label) for label in column.names]
+        if None in found:
+            row, label = column.first(np.array([at is None for at in found]))
+            if alike := self.alike(label):
+                why = f"could be any of {listing(self.names[at] for at in alike)}. Spell it as one of them."
+            else:
+                why = f"is not one of the classes {listing(self.names)}. Correct it, or add it to dataset.classes."
+            raise table.error(row, name, f"holds {quoted(label)}, which {why}")
+        return renumber(column.codes, [at or 0 for at in found], len(self))
+
+
+def conventional_pair(labels: Iterable[str]) -> tuple[str, str] | None:
+    """The pair, such as no and yes, to which all of some labels belong."""
+    keys = set(map(label_key, labels))
+    return next((pair for pair in PAIRS if keys and keys <= set(map(label_key, pair))), None)
+
+
+def read_labels(columns: Columns, name: str) -> Distinct:
+    """The target as it is written."""
+    if columns.table.size > 1_000_000:  # a look at the first rows spares the work of sorting millions of values
+        start = Columns(replace(columns.table, kept=np.arange(50_000)), columns.options).written(name)
+        if len(start.texts) > 10 * MOST_CLASSES:
+            _check_is_classes(columns.table, name, start, False)
+    return columns.written(name)
+
+
+def without_gaps(columns: Columns, name: str, column: Distinct, is_trained: bool) -> Distinct:
+    """The target's labels, with gaps in place of those that mean "missing"."""
+    table, listed = columns.table, columns.options.classes
+    missing = Classes(columns.missing)
+    if len(column.texts) <= 10 * MOST_CLASSES:
+        kept = set(map(tidy, listed or []))
+        column = column.without(
+            np.array([bool(missing.alike(label)) and label not in kept for label in column.names], np.bool_)
+        )
+    doubtful = column.among(GAPS)
+    if listed:
+        known = Classes(map(tidy, listed))
+        for at in np.flatnonzero(doubtful):
+            doubtful[at] = known.find(column.names[at]) is None
+        return column.without(doubtful)
+    sure = column.without(doubtful)
+    _check_is_classes(table, name, sure, is_trained)
+    if doubtful.any() and not conventional_pair(sure.names):
+        row, label = column.first(doubtful)
+        remedy = (
+            f"Set dataset.missing: [{quoted(label)}] to leave such rows out, or list every class in dataset.classes."
+        )
+        raise table.error(row, name, f"holds {quoted(label)}, which may be a class or a missing cell. {remedy}")
+    return sure
+
+
+def _check_is_classes(table: Table, name: str, column: Distinct, is_trained: bool) -> None:
+    count, rows = len(column.texts), int(column.counts.sum())
+    numbers = [as_number(label) for label in column.texts[: 2 * MOST_CLASSES].to_pylist()]
+    is_numeric = numbers.count(None) <= len(numbers) // 20
+    has_fractions = any(number != number.to_integral_value() for number in numbers if number is not None)
+    is_sparse = is_trained and count > 20 and (column.counts == 1).sum() > count / 4
+    if is_numeric and (
+        count > MOST_CLASSES + len(GAPS) or is_sparse or (has_fractions and count > min(20, max(3, rows / 2)))
+    ):
+        cause = "It looks like a continuous quantity or an identifier. Name a column of classes, or cut it into bands."
+    elif count > MOST_CLASSES + len(GAPS) or (is_sparse and count > 0.8 * rows):
+        cause = "It looks like an identifier or free text. Name a column of classes, or merge the rare ones."
+    else:
+        return
+    limit = f" (the limit is {MOST_CLASSES:,} classes)" if count > MOST_CLASSES else ""
+    raise table.error(None, name, f"is the target, but has {count:,} different values in {rows:,} rows{limit}. {cause}")
+
+
+def find_classes(table: Table, name: str, target: Distinct, others: Sequence[str] = ()) -> Classes:
+    """The classes of a target. `others` are labels that models predict, which complete a target of one class."""
+    if pair := conventional_pair([*target.names, *others]) or conventional_pair(target.names):
+        return Classes(_usual_spelling(member, target) for member in pair)
+    by_key: dict[object, list[int]] = {}
+    for at, label in enumerate(target.names):
+        by_key.setdefault(label_key(label), []).append(at)
+    if alike := next((places for places in by_key.values() if len(places) > 1), None):
+        row, _ = target.first(np.arange(len(target.names)) == min(alike, key=lambda at: target.counts[at]))
+        spellings = listing(target.names[at] for at in alike)
+        remedy = "List the classes in dataset.classes: one spelling to merge them, or each to keep them apart."
+        raise table.error(row, name, f"holds {spellings}, which may be one class or several. {remedy}")
+    return Classes(natural_order(target.names))
+
+
+def _usual_spelling(member: str, target: Distinct) -> str:
+    """A member of a conventional pair as the column most often writes it. Numbers are written plainly."""
+    spellings = [
+        (count, label) for count, label in zip(target.counts, target.names, strict=True) if label_key(label) == member
+    ]
+    return max(spellings)[1] if spellings else member
+
+
+def listed_classes(config: Config, listed: Sequence[str]) -> Classes:
+    """The classes of `dataset.classes`."""
+    names = [tidy(name) for name in listed]
+    if len(names) > MOST_CLASSES:
+        raise config.error(("dataset", "classes"), f"{len(names):,} classes are past the limit of {MOST_CLASSES:,}.")
+    for at, name in enumerate(names):
+        if not name or name in names[:at]:
+            raise config.error(
+                ("dataset", "classes", at), f"{quoted(name)} is empty or repeated. List each class once."
+            )
+    return Classes(names)
+
+
+def find_positive(config: Config, classes: Classes, rows: Sequence[int], default: str | None = None) -> int | None:
+    """The class to detect, of two. It is never guessed."""
+    given, location = config.dataset.positive, ("dataset", "positive")
+    if len(classes) > 2:
+        if given is None:
+            return None
+        rarest = min(range(len(classes)), key=rows.__getitem__)
+        raise config.error(
+            location,
+            f"this is for two classes, but the target has {len(classes):,}: {listing(classes.names)}. The rarest is "
+            f"{quoted(classes.names[rarest])}, in {counted(rows[rarest], 'row')}. Remove the key, or correct the labels.",
+        )
+    pair = conventional_pair(classes.names)
+    label = given if given is not None else default or (pair[1] if pair else None)
+    positive = None if label is None else classes.find(label)
+    if positive is None and given is None:
+        first, second = map(quoted, classes.names)
+        raise config.error(location, f"say which class is the one to detect: positive: {first} or positive: {second}.")
+    if positive is None:
+        raise config.error(location, f"{quoted(label or '')} is not one of the classes {listing(classes.names)}.")
+    return positive
+
+
+def display_names(config: Config, classes: Classes) -> dict[str, str]:
+    """The names of `dataset.labels` by class, where they differ from it."""
+    labels = {}
+    for label, shown in config.dataset.labels.items():
+        if (at := classes.find(label)) is None:
+            message = f"{quoted(label)} is not a class. {did_you_mean(label, classes.names)}"
+            raise config.error(("dataset", "labels", label), message)
+        labels[classes.names[at]] = shown
+    if len({labels.get(name, name) for name in classes.names}) < len(classes):
+        raise config.error(("dataset", "labels"), "two classes would be shown under one name. Give each its own.")
+    return {name: shown for name, shown in labels.items() if shown != name}

@@ -1,0 +1,91 @@
+"""Dates in the usual spellings, with or without a time of day. A time with a zone is moved to UTC."""
+
+import re
+from contextlib import suppress
+from datetime import date
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalreport.data.arrays import Cells, matches, to_numpy
+from evalreport.data.distinct import Distinct
+from evalreport.dataset import Dates
+from evalreport.predictions import Floats
+
+NO_DATE = np.datetime64("NaT", "us")
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_YEAR, _ANY_YEAR, _DAY = "[12][0-9]{3}", "(?:[0-9]{4}|[0-9]{2})", "[0-9]{1,2}(?:st|nd|rd|th)?"
+# Each spelling of a day, with the order of its parts. With "??y", the day and the month may come in either order.
+_DAYS = {
+    "[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}": "ymd",
+    f"[0-9]{{1,2}}[-/][0-9]{{1,2}}[-/]{_ANY_YEAR}": "??y",
+    rf"[0-9]{{1,2}}\. ?[0-9]{{1,2}}\. ?{_YEAR}|[0-9]{{2}}\.[0-9]{{2}}\.[0-9]{{2}}": "dmy",
+    rf"{_DAY}\.?[- /]?{_MONTH},?[- /]?{_ANY_YEAR}": "dmy",
+    f"{_MONTH}[- ]{_DAY},?[- ]{_ANY_YEAR}": "mdy",
+    f"{_YEAR}[-/][01][0-9]": "ym",
+    f"{_MONTH}[- ]{_YEAR}|[01]?[0-9]/{_YEAR}": "my",
+}
+_SPELLING = (
+    f"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<day>{'|'.join(_DAYS)})"
+    r"(?:(?:t|,? +)(?P<hour>[01]?[0-9]|2[0-3]):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:\.[0-9]+)?))?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>[0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?)?"
+)
+
+
+def typed_dates(cells: Cells) -> Dates:
+    """Arrow's dates or timestamps as NumPy's."""
+    moments = cells.cast(pa.timestamp("us", getattr(cells.type, "tz", None)), safe=False)
+    return to_numpy(moments, np.int64, np.iinfo(np.int64).min).view("datetime64[us]")
+
+
+def date_readings(texts: Cells) -> tuple[Dates, Dates]:
+    """The moments that some texts spell, with NaT for the rest: if `03/04` has its day first, and if its month."""
+    looks_right = matches(texts, _SPELLING)
+    if not looks_right.any():
+        return (np.full(len(texts), NO_DATE),) * 2
+    if looks_right.all():
+        for zone in (None, "UTC"):
+            with suppress(pa.ArrowInvalid):  # ISO 8601 needs none of the work below
+                return (typed_dates(texts.cast(pa.timestamp("us", zone))),) * 2
+    parts = pc.extract_regex(pc.utf8_lower(texts), f"^{_SPELLING}$")
+    days = Distinct.of(pc.struct_field(parts, "day"))
+    time_of_day = np.round(_seconds(parts) * 1e6).astype("timedelta64[us]")
+
+    def reading(order: str) -> Dates:
+        midnights = np.array([_day(text, order) for text in days.names], "datetime64[us]")
+        return days.spread(midnights, NO_DATE) + time_of_day
+
+    return reading("dm"), reading("md")
+
+
+def _day(text: str, open_order: str) -> date | None:
+    order = next((order for pattern, order in _DAYS.items() if re.fullmatch(pattern, text)), "")
+    pieces = re.findall(f"[0-9]+|{'|'.join(_MONTHS)}", text)
+    numbers = [int(piece) if piece.isdecimal() else _MONTHS.index(piece) + 1 for piece in pieces]
+    parts = dict(zip(order.replace("??", open_order), numbers, strict=False))
+    try:
+        century = 0 if parts["y"] >= 100 or order[0] == "y" else 1900 if parts["y"] >= 69 else 2000
+        return date(century + parts["y"], parts["m"], parts.get("d", 1))
+    except (KeyError, ValueError):
+        return None
+
+
+def _seconds(parts: Cells) -> Floats:
+    """From midnight, in UTC."""
+
+    def number(name: str) -> Floats:
+        digits = pc.utf8_lpad(pc.struct_field(parts, name), 1, "0")
+        return to_numpy(digits.cast(pa.float64()), np.float64)
+
+    half, hour = pc.struct_field(parts, "half"), number("hour")
+    hour = np.where(matches(half, "[ap]m"), hour % 12 + 12 * matches(half, "pm"), hour)
+    zone = np.where(matches(pc.struct_field(parts, "sign"), "-"), -1, 1) * (
+        60 * number("zone_hour") + number("zone_minute")
+    )
+    return 60 * (60 * hour + number("minute") - zone) + number("second")

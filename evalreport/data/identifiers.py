@@ -1,0 +1,63 @@
+"""Columns that name or describe single rows. A model learns nothing from them that holds for new rows."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from evalreport.data.arrays import to_numpy
+from evalreport.data.distinct import Distinct
+from evalreport.data.spelling import words
+from evalreport.predictions import Floats
+
+ROW_INDEX, IDENTIFIER, FREE_TEXT = "a row index", "an identifier", "free text"
+
+_THINGS = (
+    "account|application|case|client|customer|cust|device|employee|household|invoice|loan|member|order|participant"
+    "|passenger|patient|person|record|respondent|row|sample|serial|session|student|subject|ticket|transaction|user"
+)
+_INDEX_NAME = re.compile(r"unnamed \d+( \d+)?|(index )?level \d+|index|idx|row ?(index|names?|num|number|no|nr)?")
+_IDENTIFIER_NAME = re.compile(
+    rf"(.* )?(id|uuid|guid|identifier|ssn|iban)( \d+)?|id .*|(.* )?({_THINGS}|phone) ?(id|key|no|nr|num|number|code|ref)"
+)
+_REMARK_NAME = re.compile(r"(.* )?(comments?|notes?|remarks?|description|text|message)")
+
+
+def is_named_as_identifier(name: str) -> bool:
+    """Whether a column is called something like `id`, `customerID` or `Sample Number`."""
+    return bool(_IDENTIFIER_NAME.fullmatch(" ".join(words(name))))
+
+
+def _identifies(name: str, distinct: int, rows: int) -> bool:
+    """Whether a column named as an identifier has too many values to be a category, as `region_id` is."""
+    return is_named_as_identifier(name) and distinct > max(3, min(rows / 5, 100))
+
+
+def numbers_identify(name: str, values: Floats) -> str | None:
+    """What kind of identifier some numbers are, if any. They have no gaps."""
+    if (values[:100] % 1).any() or (values % 1).any():
+        return None
+    distinct, rows = len(np.unique(values)), len(values)
+    if _INDEX_NAME.fullmatch(" ".join(words(name))) and (distinct > rows / 5 or name.startswith("Unnamed: 0")):
+        return ROW_INDEX
+    if _identifies(name, distinct, rows):
+        return IDENTIFIER
+    counts_rows = rows >= 10 and values[0] in (0, 1) and (np.diff(values) == 1).all()
+    # No measured quantity takes each of a narrow range of values exactly once.
+    if counts_rows or (rows >= 30 and distinct == rows and np.ptp(values) < 2 * rows):
+        return ROW_INDEX if values.min() <= 1 else IDENTIFIER
+    return None
+
+
+def text_identifies(name: str, column: Distinct) -> str | None:
+    """Whether some text is an identifier or free text."""
+    distinct, rows = len(column.texts), int(column.counts.sum())
+    length = 1 + to_numpy(pc.count_substring(column.texts[:10_000], " "), np.int64).mean()  # in words
+    spoken = " ".join(words(name))
+    if (length >= 4 and distinct >= max(8, rows / 5)) or (
+        length >= 3 and distinct > 3 and _REMARK_NAME.fullmatch(spoken)
+    ):
+        return FREE_TEXT
+    if _INDEX_NAME.fullmatch(spoken) and distinct == rows:
+        return ROW_INDEX
+    return IDENTIFIER if _identifies(name, distinct, rows) or (distinct >= 8 and distinct > 0.8 * rows) else None

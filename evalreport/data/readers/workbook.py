@@ -1,0 +1,112 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from evalreport.data.arrays import as_text, from_values
+from evalreport.data.limits import MOST_SHEET_CELLS, check_limit, most_unpacked_bytes
+from evalreport.data.readers import layout
+from evalreport.data.readers.layout import Heading, Row
+from evalreport.data.spelling import fold, listing, quoted
+from evalreport.data.table import Header, Request, Table
+from evalreport.errors import DataError, did_you_mean
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A sheet that may hold the table."""
+
+    sheet: CalamineSheet
+    head: list[Row]
+    heading: Heading
+
+    @property
+    def fit(self) -> tuple[int, bool, bool]:
+        """How well it suits. A sheet that describes the columns names them too, but not in its own header."""
+        return (
+            self.heading.named,
+            self.heading.spans,
+            layout.find_header(self.head, frozenset()).row == self.heading.row,
+        )
+
+
+def read_workbook(path: Path, request: Request) -> Table:
+    """The table on the one sheet that has the config's columns."""
+    try:
+        _check_size(path)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+            chosen = _choose_sheet(path, workbook, request)
+            rows, several = chosen.sheet.to_python(), len(workbook.sheet_names) > 1
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+        raise DataError(f"{path}: cannot read this as a workbook ({error}). Save it again as .xlsx or .csv.") from None
+    at = chosen.heading.row
+    header, data = Header(path, chosen.head[at]), rows[at + 1 :]
+    tail = _texts(data[-layout.TAIL_ROWS :])
+    footer = tail[len(tail) - layout.footer_length(chosen.head[at + 1 :], tail) :]
+    data = data[: len(data) - len(footer)]
+    columns = {
+        name: from_values([None if row[place] == "" else row[place] for row in data])
+        for place, name in enumerate(header.names)
+        if request.wants(name)
+    }
+    name, first_row = quoted(chosen.sheet.name), (chosen.sheet.start or (0, 0))[0] + at + 2
+    notes = [f"The table was read from sheet {name}."] if several and request.options.sheet is None else []
+    notes += layout.layout_notes(chosen.head[:at], footer)
+    return Table(str(path), header, columns, lambda row: f"{path}:{first_row + row} (sheet {name})", notes)
+
+
+def _texts(rows: list[list[Any]]) -> list[Row]:
+    return [[as_text(cell) for cell in row] for row in rows]
+
+
+def _choose_sheet(path: Path, workbook: CalamineWorkbook, request: Request) -> Candidate:
+    candidates = []
+    for name in _sheet_names(path, workbook, request):
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        if head := _texts(sheet.to_python(nrows=layout.HEAD_ROWS)):
+            candidates.append(Candidate(sheet, head, layout.find_header(head, request.named)))
+    if not candidates:
+        raise DataError(f"{path}: found no cells to read. Check dataset.sheet, which must name a hidden sheet.")
+    if not any(candidate.heading.named for candidate in candidates):
+        return max(candidates, key=lambda candidate: candidate.sheet.height * candidate.sheet.width)
+    best = max(candidates, key=lambda candidate: candidate.fit)
+    if len(equals := [candidate.sheet.name for candidate in candidates if candidate.fit == best.fit]) > 1:
+        raise DataError(f"{path}: the sheets {listing(equals)} all have the columns. Choose one with dataset.sheet.")
+    return best
+
+
+def _sheet_names(path: Path, workbook: CalamineWorkbook, request: Request) -> list[str]:
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if (given := request.options.sheet) is not None:
+        if names := [sheet.name for sheet in sheets if fold(sheet.name) == fold(given)]:
+            return names
+        if not request.is_test_file:
+            hint = did_you_mean(given, workbook.sheet_names)
+            raise DataError(f"{path}: dataset.sheet is {quoted(given)}, but there is no such sheet. {hint}")
+    return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+
+def _check_size(path: Path) -> None:
+    """Refuse what would exhaust memory: calamine allocates the whole rectangle around a sheet's cells."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        check_limit(path, unpacked, most_unpacked_bytes(path.stat().st_size), "unpacked bytes", "Save it as CSV.")
+        for member in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
+                remedy = "Delete any stray cell far from the table, or save it as CSV."
+                check_limit(path, _rectangle(archive.read(member)), MOST_SHEET_CELLS, "cells on a sheet", remedy)
+
+
+def _rectangle(sheet: bytes) -> int:
+    """How many cells there are from A1 to the last row and column that hold a value."""
+    cells = set(re.findall(rb'c r="([A-Z]{1,3})(\d{0,9}?)\d{1,3}"[^>/]*>', sheet))  # rows in thousands are few
+    columns = (sum((letter - 64) * 26**at for at, letter in enumerate(reversed(letters))) for letters, _ in cells)
+    return max(columns, default=0) * max((1000 * int(thousands or 0) + 1000 for _, thousands in cells), default=0)

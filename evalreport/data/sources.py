@@ -1,0 +1,86 @@
+"""From a config to the one table that holds its rows."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pyarrow as pa
+
+from evalreport.config import Config
+from evalreport.data.arrays import from_numpy, from_texts
+from evalreport.data.builtin import BUILTINS, Builtin, load_builtin
+from evalreport.data.formats import read_file
+from evalreport.data.readers.objects import PYTHON_SOURCE, named_columns, read_columns
+from evalreport.data.roles import check_columns, column_problem, request_for
+from evalreport.data.table import Request, Table
+from evalreport.errors import DataError
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table, and what is known of it apart from its cells."""
+
+    config: Config  # for a built-in dataset, with its target and classes filled in
+    table: Table
+    name: str  # for the page, so it holds no folder
+    own_columns: list[str]  # those that were read from the dataset itself, and not only from the test file
+    builtin: Builtin | None = None
+    given: dict[str, Any] | None = None  # the columns as Python gave them
+    test_file: Table | None = None  # its rows are the last of `table`
+
+    @property
+    def is_file(self) -> bool:
+        """Whether the rows came from a file."""
+        return self.name != PYTHON_SOURCE and self.builtin is None
+
+
+def open_source(config: Config, data: Any) -> Source:
+    """The rows of the dataset, followed by those of a separate test file."""
+    source = _open_dataset(config, data)
+    if config.split and config.split.test:
+        request = replace(request_for(source.config), is_test_file=True)
+        test_file = read_file(config.resolve(config.split.test), request)
+        if problem := column_problem(test_file, source.config.dataset.target or ""):
+            raise config.error(("split", "test"), problem)
+        _check_has_rows(test_file)
+        source = replace(source, table=source.table.followed_by(test_file), given=None, test_file=test_file)
+    check_columns(source.config, source.table)
+    _check_has_rows(source.table)
+    return source
+
+
+def _check_has_rows(table: Table) -> None:
+    if not table.size:
+        raise DataError(f"{table.source}: the table has no rows.")
+
+
+def _open_dataset(config: Config, data: Any) -> Source:
+    options = config.dataset
+    if options.name is not None:
+        if data is not None:
+            raise config.error(
+                ("dataset",), "give a built-in dataset or data, not both. For data, name only its target."
+            )
+        return _open_builtin(config, options.name)
+    request = request_for(config)
+    if data is not None:
+        given = named_columns(data)
+        table = read_columns(given, request)
+        by_name = {name: values for name, (_, values) in zip(table.header.names, given, strict=True)}
+        return Source(config, table, PYTHON_SOURCE, list(table.columns), given=by_name)
+    if options.path is None:
+        raise config.error(("dataset",), "say where the rows are: path (a file) or name (a built-in dataset).")
+    table = read_file(config.resolve(options.path), request)
+    return Source(config, table, options.path.name, list(table.columns))
+
+
+def _open_builtin(config: Config, name: str) -> Source:
+    builtin, options = BUILTINS[name], config.dataset
+    features, truth, classes = load_builtin(config)
+    if len(classes) < 2:
+        raise config.error(("dataset", "params"), "these parameters leave one class, and a classifier needs two.")
+    if options.target not in (None, "target", builtin.target):
+        raise config.error(("dataset", "target"), f"the target of {name} is always {builtin.target}. Remove this key.")
+    labels = pa.DictionaryArray.from_arrays(from_numpy(truth), from_texts(classes))
+    options = options.model_copy(update={"target": builtin.target, "classes": options.classes or classes})
+    table = read_columns([*features.items(), (builtin.target, labels)], Request(options), name)
+    return Source(config.model_copy(update={"dataset": options}), table, name, list(table.columns), builtin)

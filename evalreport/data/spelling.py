@@ -1,0 +1,72 @@
+"""When two pieces of text mean the same, and which ones mean nothing."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+
+# Spellings of a missing cell, in lower case. The second set is also missing, but only among numbers or dates.
+GAPS = frozenset(
+    {"na", "n/a", "nan", "null", "?", "<na>", "\\n"}
+    | {"#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+)
+NUMBER_GAPS = GAPS | {"none", "nil", "nat", "n.a.", "-nan", "missing", ".", "..", "-", "--", "–", "—"}
+
+INVISIBLE = "\0\x1a\u200b\u200e\u200f\ufeff"  # NUL, end of file, zero-width space, direction marks, byte order mark
+
+_NUMBER = re.compile(r"[-+]?([0-9]{1,40}([.,][0-9]*)?|\.[0-9]+)(e[-+]?[0-9]{1,3})?", re.IGNORECASE)
+
+
+def tidy(text: str) -> str:
+    """Text without what cannot be seen: padding, and differences in how accents and spaces are stored."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip().strip(INVISIBLE).strip()
+
+
+def fold(name: str) -> str:
+    """A name without regard to case, spacing, letter width or the shape of apostrophes and dashes."""
+    plain = unicodedata.normalize("NFKC", tidy(name)).casefold()
+    return " ".join(plain.replace("’", "'").replace("–", "-").replace("−", "-").split())
+
+
+def as_number(label: str) -> Decimal | None:
+    """The number that a label spells, if any."""
+    return Decimal(label.replace(",", ".")) if _NUMBER.fullmatch(label) else None
+
+
+def label_key(label: str) -> str | Decimal:
+    """What is left of a label apart from its case, its number spelling and a closing full stop."""
+    folded = fold(label)
+    number = as_number(folded)
+    return (folded.removesuffix(".") or folded) if number is None else number
+
+
+def natural_order(labels: Iterable[str]) -> list[str]:
+    """Numbers by value, then text, with `class2` before `class10`."""
+
+    def key(label: str) -> tuple[bool, Decimal, str, str]:
+        number = as_number(label)
+        return number is None, number or Decimal(), re.sub("[0-9]+", lambda digits: digits[0].zfill(20), label), label
+
+    return sorted(labels, key=key)
+
+
+def words(name: str) -> list[str]:
+    """The words and numbers in a name such as `rowIndex` or `p_class1`, in lower case."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def quoted(text: str, most: int = 60) -> str:
+    """A user's text as it stands in a message: short, on one line, and with no control characters."""
+    shown = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text[:most])
+    return f'"{shown}{"..." if len(text) > most else ""}"'
+
+
+def listing(texts: Iterable[str], most: int = 8) -> str:
+    """The first few of some texts, quoted."""
+    texts = list(texts)
+    return ", ".join(map(quoted, texts[:most])) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 row` or `2,000 rows`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

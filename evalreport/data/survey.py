@@ -1,0 +1,166 @@
+"""A first look at an unknown table: what each of its columns is likely to be for."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from evalreport.data.classes import Classes, conventional_pair
+from evalreport.data.columns import Columns, StrayWordsError, Typed
+from evalreport.data.distinct import Distinct
+from evalreport.data.features import NOT_PLAIN, describe
+from evalreport.data.limits import MOST_CLASSES
+from evalreport.data.rows import TEST_WORDS, TRAINING_WORDS
+from evalreport.data.spelling import GAPS, fold, words
+from evalreport.data.stored import named_class
+from evalreport.errors import DataError
+from evalreport.predictions import Codes, Floats
+from evalreport.results import ColumnInfo
+
+_TARGET_WORDS = {"target", "label", "labels", "class", "y", "truth", "true", "actual", "obs", "observed", "outcome"}
+_OUTCOME_WORDS = {"status", "default", "churn", "fraud", "survived", "diagnosis", "species", "result", "response"}
+_PREDICTION_WORDS = {"pred", "preds", "predict", "predicted", "prediction", "predictions", "yhat", "hat", "model"}
+_PROBABILITY_WORDS = _PREDICTION_WORDS | {"p", "pr", "prob", "proba", "probability", "score", "risk", "propensity"}
+_SCORE_WORDS = _PREDICTION_WORDS | {"y", "raw", "score", "scores", "logit", "logits", "decision", "function", "margin"}
+
+Stored = dict[str, str | dict[str, str]]  # the keys of one stored model
+
+
+@dataclass
+class Survey:
+    """Every column that can be read, and why the others cannot."""
+
+    columns: Columns
+    typed: dict[str, Typed] = field(default_factory=dict)
+    described: dict[str, ColumnInfo] = field(default_factory=dict)
+    problems: dict[str, DataError] = field(default_factory=dict)
+
+    def look_at(self, names: list[str]) -> None:
+        """Read some columns."""
+        for name in names:
+            if not self.columns.is_plain(name):
+                self.described[name] = ColumnInfo(name=name, kind="text", left_out=NOT_PLAIN)
+                continue
+            try:
+                self.typed[name] = self.columns.typed(name)
+            except DataError as error:
+                self.problems[name] = error
+            else:
+                self.described[name] = describe(name, self.typed[name])
+
+    def gap_words(self) -> list[str]:
+        """Words among numbers that are most likely a way of writing "missing"."""
+        strays = [error.words for error in self.problems.values() if isinstance(error, StrayWordsError)]
+        return sorted({found[0] for found in strays if len(found) == 1 and not any(map(str.isdigit, found[0]))})
+
+    def complete_numbers(self) -> dict[str, Floats]:
+        """The number columns that have no gap and are not left out."""
+        names = [name for name, info in self.described.items() if info.kind == "number"]
+        usable = [name for name in names if not (self.described[name].missing or self.described[name].left_out)]
+        return {name: np.asarray(self.typed[name].values, np.float64) for name in usable}
+
+    def split_column(self) -> str | None:
+        """A column of `train` and `test`."""
+        for name, column in self.typed.items():
+            if isinstance(column.values, Distinct) and not column.gaps.any():
+                sides = column.values.among(TRAINING_WORDS), column.values.among(TEST_WORDS)
+                if (sides[0] | sides[1]).all() and sides[0].any() and sides[1].any():
+                    return name
+        return None
+
+    def group_column(self) -> str | None:
+        """The identifier with the most values, of those that some rows share."""
+        counts = {}
+        for name, info in self.described.items():
+            if info.identifier and not info.missing and "index" not in (info.left_out or ""):
+                counts[name] = len(self.columns.written(name).texts)
+        shared = [name for name, count in counts.items() if 20 <= count < self.columns.table.size]
+        return max(shared, key=counts.__getitem__, default=None)
+
+
+def likely_targets(columns: Columns) -> dict[str, list[str]]:
+    """The columns that could hold classes, likeliest first, each with its values."""
+    names, found = list(columns.table.columns), {}
+    for name in filter(columns.is_plain, names):
+        column = columns.written(name)
+        labels = column.without(column.among(GAPS))
+        is_named = bool(set(words(name)) & _TARGET_WORDS)
+        if 2 <= len(labels.texts) <= min(MOST_CLASSES if is_named else 20, max(2, columns.table.size / 2)):
+            found[name] = labels.names
+
+    def promise(name: str) -> tuple[bool, bool, bool, bool, int]:
+        spoken = set(words(name))
+        is_at_edge = name in (names[0], names[-1])
+        is_prediction = bool(spoken & _PREDICTION_WORDS)
+        return (
+            not is_prediction,
+            bool(spoken & _TARGET_WORDS),
+            bool(spoken & _OUTCOME_WORDS),
+            is_at_edge,
+            -len(found[name]),
+        )
+
+    return {name: found[name] for name in sorted(found, key=promise, reverse=True)}
+
+
+def find_predictions(survey: Survey, classes: Classes, truth: Codes) -> dict[str, Stored]:
+    """The models whose answers the table seems to hold, by name."""
+    numbers = survey.complete_numbers()
+    shares = {name: values for name, values in numbers.items() if values.min() >= 0 and values.max() <= 1}
+    shares = {name: values for name, values in shares.items() if (values % 1).any()}
+    models: dict[str, Stored] = {}
+    for pattern, names in _class_patterns(shares, classes).items():
+        models["_".join(words(pattern)) or "model"] = {"probability": pattern}
+        numbers = {name: values for name, values in numbers.items() if name not in names}
+    for name, values in numbers.items() if len(classes) == 2 else ():
+        spoken = set(words(name))
+        if name in shares and spoken & {"confidence", "conf"}:
+            continue
+        if name in shares and _is_probability(name, values, truth, classes, len(survey.described)):
+            named = named_class(name, classes)
+            models[name] = {"probability": name if named is None else {classes.names[named]: name}}
+        elif spoken <= _SCORE_WORDS and spoken != {"y"} and len(survey.described) <= 4 and len(np.unique(values)) > 2:
+            models[name] = {"score": name}
+    labels = [name for name in survey.typed if name not in shares and _is_predicted(survey, name, classes, truth)]
+    confidences = [name for name in shares if set(words(name)) & {"confidence", "conf"}]
+    if len(labels) == 1 and len(models) == 1:
+        return {name: {"predicted": labels[0]} | model for name, model in models.items()}
+    if len(labels) == 1 and len(confidences) == 1 and len(classes) == 2:
+        return models | {"model": {"predicted": labels[0], "confidence": confidences[0]}}
+    return models | {name: {"predicted": name} for name in labels}
+
+
+def _class_patterns(shares: dict[str, Floats], classes: Classes) -> dict[str, list[str]]:
+    """Patterns such as `p_*` that give each class a column, and whose columns add up to 1."""
+    by_fold, first = {fold(name): name for name in shares if "*" not in name}, fold(classes.names[0])
+    patterns = {}
+    for folded, name in by_fold.items():
+        for at in {folded.find(first), folded.rfind(first)} - {-1}:
+            before, after = folded[:at], folded[at + len(first) :]
+            names = [by_fold.get(f"{before}{fold(label)}{after}", "") for label in classes.names]
+            if all(names) and len(name) == len(folded) and np.allclose(sum(shares[n] for n in names), 1, 0, 0.02):
+                patterns[f"{name[:at]}*{name[at + len(first) :]}"] = names
+    return patterns
+
+
+def _is_probability(name: str, values: Floats, truth: Codes, classes: Classes, width: int) -> bool:
+    if set(words(name)) & _PROBABILITY_WORDS or "pred" in fold(name) or classes.find(name) is not None:
+        return True
+    if width > 8 or len(truth) < 100 or not 0 < truth.mean() < 1:
+        return False
+    # Whatever it is called, it is one if it is calibrated: a class's share rises with it, one for one.
+    slope, intercept = np.polyfit(values, truth, 1)
+    return bool(abs(abs(slope) - 1) < 0.25 and abs(intercept - (slope < 0)) < 0.1)
+
+
+def _is_predicted(survey: Survey, name: str, classes: Classes, truth: Codes) -> bool:
+    is_named = bool(set(words(name)) & _PREDICTION_WORDS)
+    # Many features are 0 or 1, and many are small numbers, so for such classes only the name can tell.
+    is_telling = not conventional_pair(classes.names) and not any(label.isdigit() for label in classes.names)
+    if not (is_named or (is_telling and survey.described[name].kind == "category")) or survey.described[name].missing:
+        return False
+    column = survey.columns.written(name)
+    if len(column.texts) > 2 * len(classes) or None in map(classes.find, column.names):
+        return False
+    agreement = (classes.encode(survey.columns.table, name, column) == truth).mean()
+    return is_named or bool(agreement > max(Counter(truth.tolist()).values()) / len(truth))
