@@ -1,0 +1,137 @@
+"""Numbers, dates and names as a reader sees them. Rounding never fakes a 0, a 1 or an interval without width."""
+
+import math
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Protocol
+
+UNDEFINED = "undefined"
+MOST_DECIMALS = 6
+LONGEST_NAME = 60
+# Control characters, line separators and direction overrides. Some of them abort the chart renderer.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
+
+
+class Interval(Protocol):
+    """Anything with two bounds."""
+
+    @property
+    def low(self) -> float | None: ...
+    @property
+    def high(self) -> float | None: ...
+
+
+def _fixed(value: float, decimals: int, ends: tuple[int, ...]) -> str:
+    """`value` with as many more decimals as it takes to tell it from each of `ends`."""
+    value = round(value, 12) + 0.0  # without float noise or a negative zero
+    while value not in ends and (end := round(value, decimals)) in ends:
+        if decimals >= MOST_DECIMALS:
+            nearest = end + math.copysign(10**-decimals, value - end)
+            return f"{'<' if value > end else '>'}{nearest:.{decimals}f}".replace("-", "−")
+        decimals += 1
+    return f"{value:,.{decimals}f}".replace("-", "−")
+
+
+def _decimals(value: float, bounds: Interval | None) -> int:
+    """Three decimals, fewer for large values, and more for a narrow interval."""
+    decimals = max(0, 4 - len(f"{abs(value):.0f}"))
+    if bounds is not None and bounds.low is not None and bounds.high is not None and bounds.high - bounds.low > 1e-9:
+        while decimals < MOST_DECIMALS and round(bounds.low, decimals) == round(bounds.high, decimals):
+            decimals += 1
+    return decimals
+
+
+def number(value: float | None, bounds: Interval | None = None) -> str:
+    """A metric's value, to the precision of its interval."""
+    return UNDEFINED if value is None else _fixed(value, _decimals(value, bounds), ends=(0, 1))
+
+
+def signed(value: float | None, bounds: Interval | None = None) -> str:
+    """A difference."""
+    text = number(value, bounds)
+    return f"+{text}" if text[0].isdigit() and round(value or 0, 12) else text
+
+
+def span(bounds: Interval) -> str:
+    """An interval such as "0.008 to 0.034", or nothing where there is none."""
+    if bounds.low is None or bounds.high is None:
+        return ""
+    return f"{number(bounds.low, bounds)} to {number(bounds.high, bounds)}"
+
+
+def with_span(value: float | None, bounds: Interval) -> str:
+    """A value and its interval within a sentence."""
+    return f"{number(value, bounds)} ({span(bounds)})" if span(bounds) else number(value)
+
+
+def percent(share: float | None, decimals: int = 0) -> str:
+    """A share of 1 as a percentage."""
+    if share is None:
+        return UNDEFINED
+    return _fixed(100 * share, max(decimals, int(0 < abs(share) < 0.0995)), ends=(0, 100)) + "%"
+
+
+def count(value: float) -> str:
+    """A number of rows, or a sum of their weights."""
+    if abs(value) >= 100 or value == round(value):
+        return f"{value:,.0f}"
+    return _fixed(value, 1 if abs(value) >= 1 else 3, ends=(0,))
+
+
+def plural(amount: float, noun: str, nouns: str | None = None) -> str:
+    """Such as "1 row" and "1,200 rows"."""
+    return f"{count(amount)} {noun if amount == 1 else nouns or noun + 's'}"
+
+
+def p_value(value: float | None) -> str:
+    """A p-value."""
+    return "<0.001" if value is not None and value < 0.001 else number(value)
+
+
+def ratio(part: float, whole: float) -> float | None:
+    """A share, if there is a whole."""
+    return part / whole if whole else None
+
+
+def day(moment: str) -> str:
+    """Such as "2 Jan 2027", of a time in ISO 8601."""
+    when = datetime.fromisoformat(moment)
+    return f"{when.day} {when:%b %Y}"
+
+
+def minute(moment: str) -> str:
+    """Such as "2 Jan 2027, 08:15 UTC"."""
+    return f"{day(moment)}, {datetime.fromisoformat(moment):%H:%M} UTC"
+
+
+def sentence(text: str) -> str:
+    """`text` with a full stop."""
+    return text if text.endswith((".", "!", "?")) else f"{text}."
+
+
+def capital(text: str) -> str:
+    """`text` with a capital first letter, and the rest as it is."""
+    return text[:1].upper() + text[1:]
+
+
+def legible(text: str) -> str:
+    """`text` with its unprintable characters spelled out."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def shorten(name: str, most: int = LONGEST_NAME) -> str:
+    """A name on one line. A long one loses its middle, since names that begin alike tend to end differently."""
+    name = " ".join(legible(name).split())
+    if len(name) <= most:
+        return name
+    tail = most // 3
+    return f"{name[: most - tail - 1]}…{name[len(name) - tail :]}"
+
+
+def listing(words: Iterable[str], most: int = 5) -> str:
+    """Such as "a, b and c", or "a, b and 7 more"."""
+    words = list(words)
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -1,0 +1,135 @@
+"""Curves with bands, reference lines and marked points."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import altair as alt
+
+from evalreport.formats import legible
+from evalreport.report.charts.chart import (
+    FADED_UNLESS_IN_FOCUS,
+    OWN_COLOUR,
+    WIDTH,
+    Axis,
+    Chart,
+    Frame,
+    Key,
+    Rows,
+    Spec,
+    assemble,
+    compile_layers,
+    source,
+    with_hover,
+)
+from evalreport.report.palette import colour
+from evalreport.results import Line
+
+SQUARE = WIDTH - Frame.left - Frame.right
+OBLONG = 230
+_DASHES = {"solid": [1, 0], "tick": [1, 0], "dashed": [6, 4], "dotted": [1.5, 3.5]}
+
+
+@dataclass(frozen=True)
+class Dot:
+    """A marked point."""
+
+    x: float
+    y: float
+    tip: str
+    size: float = 45
+    failed: bool = False  # drawn as a cross
+
+
+@dataclass(frozen=True)
+class Series:
+    """A curve. Those with the same name share an entry in the legend, and are highlighted together."""
+
+    name: str
+    colour: str
+    line: Line
+    detail: str = ""
+    dash: str = "solid"
+    banded: bool = False  # show its band even when it is not highlighted
+    dots: Sequence[Dot] = ()
+    reference: bool = False  # something to compare with: thin, and silent under the pointer
+
+
+def reference(name: str, x: Sequence[float], y: Sequence[float], dash: str = "dashed") -> Series:
+    """A grey line to compare with."""
+    return Series(name, colour("faint"), Line(x=list(x), y=list(y)), dash=dash, reference=True)
+
+
+@cache
+def layers() -> list[Spec]:
+    """A row of data is a whole curve, which keeps the page small."""
+    points = source("curves").transform_flatten(["x", "y"]).transform_window(step="row_number()")
+    shown = "focus < 0 ? datum.banded : datum.series == focus"
+    bands = source("bands").transform_filter(shown).transform_flatten(["x", "y", "y2"])
+    tooltip = (
+        r"datum.name + '\n' + xTitle + ': ' + format(datum.x, xFormat)"
+        r" + '\n' + yTitle + ': ' + format(datum.y, yFormat)"
+    )
+    return compile_layers(
+        bands=bands.mark_area(opacity=0.15).encode(y2="y2:Q", color=OWN_COLOUR, detail="curve:N"),
+        curves=points.mark_line(
+            strokeJoin="round",
+            opacity=FADED_UNLESS_IN_FOCUS,
+            strokeDash=alt.ExprRef("datum.dash"),
+            strokeWidth=alt.ExprRef("datum.width"),
+        ).encode(color=OWN_COLOUR, detail="curve:N", order="step:Q"),
+        hover=with_hover(points.transform_filter("datum.hover && (focus < 0 || datum.series == focus)"), tooltip),
+        dots=source("dots")
+        .mark_point(filled=True, opacity=FADED_UNLESS_IN_FOCUS, angle=45, stroke=colour("paper"), strokeWidth=1)
+        .encode(
+            color=OWN_COLOUR,
+            size=alt.Size("size:Q", scale=None),
+            shape=alt.Shape("shape:N", scale=None),
+            tooltip="tip:N",
+        ),
+    )
+
+
+def line_chart(title: str, series: Sequence[Series], x: Axis, y: Axis, height: float = OBLONG) -> Chart:
+    """Curves on shared axes, the first on top."""
+    legend: dict[str, Key] = {}
+    for one in series:
+        place = -1 if one.reference else len(legend)
+        legend.setdefault(one.name, Key(one.name, one.colour, one.dash, place, one.detail))
+    data: dict[str, Rows] = {"bands": [], "curves": [], "dots": []}
+    for curve, one in enumerate(reversed(series)):
+        _add(data, one, {"curve": curve, "series": legend[one.name].series, "colour": one.colour})
+    spec = assemble(
+        layers(),
+        data,
+        Frame(height),
+        x.encoding("x"),
+        y.encoding("y"),
+        xTitle=legible(x.title),
+        yTitle=legible(y.title),
+        xFormat=".4~p" if x.percent else ",.4~r",
+        yFormat=".4~p" if y.percent else ",.4~r",
+    )
+    if not any(row["hover"] for row in data["curves"]):
+        spec["layer"] = [layer for layer in spec["layer"] if layer["name"] != "hover"]
+    names = "; ".join(f"{key.text} {key.detail}".strip() for key in legend.values())
+    return Chart(title, f"Line chart. {y.title} against {x.title}. Lines: {names}.", spec, list(legend.values()))
+
+
+def _add(data: dict[str, Rows], one: Series, identity: Spec) -> None:
+    """Add the rows that draw a series."""
+    line, x = one.line, _rounded(one.line.x)
+    if line.low:
+        data["bands"].append(
+            identity | {"x": x, "y": _rounded(line.low), "y2": _rounded(line.high), "banded": one.banded}
+        )
+    thin = one.reference or one.colour == colour("faint")
+    style = {"dash": _DASHES[one.dash], "width": 1.25 if thin else 2.25, "hover": not (one.reference or one.dots)}
+    data["curves"].append(identity | style | {"name": legible(one.name), "x": x, "y": _rounded(line.y)})
+    for dot in one.dots:
+        look = {"shape": "cross", "colour": colour("bad"), "size": 130} if dot.failed else {"shape": "circle"}
+        data["dots"].append(identity | {"x": dot.x, "y": dot.y, "size": dot.size, "tip": legible(dot.tip)} | look)
+
+
+def _rounded(values: Sequence[float]) -> list[float]:
+    return [round(value, 5) for value in values]

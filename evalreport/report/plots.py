@@ -1,0 +1,97 @@
+"""Pieces of charts that several sections make from results."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from evalreport.formats import number
+from evalreport.report.charts.chart import Key
+from evalreport.report.charts.intervals import Point
+from evalreport.report.charts.lines import Series
+from evalreport.report.palette import MOST_SERIES, series_colour
+from evalreport.report.tables import Cell, Table, estimate_cell
+from evalreport.report.view import Report
+from evalreport.results import Curves, Estimate, Line
+
+MOST_CLASSES = 30
+_HIGHLIGHTED = 3
+_MOST_BANDS = 4
+
+
+def model_keys(report: Report, models: Sequence[str]) -> list[Key]:
+    """A legend of models, where there is more than one to tell apart."""
+    keys = [Key(report.name(model), report.colour(model), "dot", place) for place, model in enumerate(models)]
+    return keys if len(keys) > 1 else []
+
+
+def model_points(report: Report, estimates: Iterable[tuple[str, Estimate | None]]) -> list[Point]:
+    """A point for each model's estimate, each in a lane of its own."""
+    return [
+        Point(estimate.value, estimate.low, estimate.high, report.colour(model), report.name(model), place, place)
+        for place, (model, estimate) in enumerate(estimates)
+        if estimate and estimate.value is not None
+    ]
+
+
+class Rankings:
+    """The curves that the ROC, precision-recall and gain charts overlay.
+
+    With two classes there is one for each model. With more there is one for each class, of the best model that has
+    scores; above six classes the weakest come first, in colour, and the others are grey.
+    """
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self.all = [curves for curves in report.results.curves if curves.roc.x]
+        self.models = report.having({curves.model for curves in self.all})
+        self.unscored = [model for model in report.models if model not in self.models]
+        self.model = self.models[0] if self.models else report.best
+        if report.binary:
+            self.shown = [self.of(model)[0] for model in self.models[:MOST_SERIES]]
+        else:
+            self.shown = self.of(self.model)
+        self.crowded = len(self.shown) > MOST_SERIES
+        if self.crowded:
+            self.shown = sorted(self.shown, key=lambda curves: curves.roc_auc.value or 0)[:MOST_CLASSES]
+
+    def of(self, model: str) -> list[Curves]:
+        """A model's curves."""
+        return [curves for curves in self.all if curves.model == model]
+
+    def is_coloured(self, place: int) -> bool:
+        """Whether the curve at `place` of `shown` has a colour of its own."""
+        return not self.crowded or place < _HIGHLIGHTED
+
+    def series(self, place: int, line: Line, figure: Estimate | None = None, dash: str = "solid") -> Series:
+        """A line in the name and colour of the curve at `place` of `shown`, with a figure for the legend."""
+        report, curves = self._report, self.shown[place]
+        if report.binary:
+            name, colour = report.name(curves.model), report.colour(curves.model)
+        else:
+            name = report.label(curves.label)
+            colour = series_colour("class", place if self.is_coloured(place) else MOST_SERIES)
+        banded = place == 0 or (not report.binary and len(self.shown) <= _MOST_BANDS)
+        detail = number(figure.value) if figure else ""
+        return Series(name, colour, line, detail, dash, banded, reference=dash != "solid")
+
+    def title(self, subject: str) -> str:
+        """The title of a chart of `shown`."""
+        report = self._report
+        if report.binary:
+            return subject
+        everything = len(self.shown) >= len(report.results.classes) - len(report.absent_classes())
+        classes = "each class" if everything else f"the {len(self.shown)} weakest classes"
+        return report.captioned(f"{subject} of {classes}", self.model)
+
+    def references(self, line_of: Callable[[Curves], Line], dash: str) -> list[Series]:
+        """A line to compare with for each class that has a colour."""
+        coloured = filter(self.is_coloured, range(len(self.shown)))
+        return [self.series(place, line_of(self.shown[place]), dash=dash) for place in coloured]
+
+    def by_class(self, measure: str, figure_of: Callable[[Curves], Estimate]) -> list[Table]:
+        """A figure for each class that is shown, and for each model."""
+        figures = {(curves.model, curves.label): figure_of(curves) for curves in self.all}
+        models = self.models[:MOST_SERIES]
+        rows: list[list[Cell | str]] = [
+            [self._report.label(one.label), *(estimate_cell(figures.get((model, one.label))) for model in models)]
+            for one in self.shown
+        ]
+        return Table(f"{measure}, with 95% intervals", ["Class", *map(self._report.name, models)], rows).split(4)

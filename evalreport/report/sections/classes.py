@@ -1,0 +1,48 @@
+"""Precision, recall, F1 and specificity for each class."""
+
+from typing import Any
+
+from evalreport.formats import count
+from evalreport.report.tables import Cell, Table, estimate_cell
+from evalreport.report.view import Report
+
+MOST_CLASSES = 30
+WEAKEST = 20
+_METRICS = {"precision": "Precision", "recall": "Recall", "f1": "F1", "specificity": "Specificity"}
+_MEANS = {"macro": "Macro mean", "weighted": "Weighted mean", "micro": "Micro mean"}
+
+
+def build(report: Report) -> dict[str, Any] | None:
+    results = report.results
+    if not (models := report.charted(results.confusion)):
+        return None
+    present = [label for label, rows in zip(results.classes, results.support, strict=True) if rows]
+    ranked = report.weakest_first(models[0], "recall", present)
+    return {
+        "model": models[0],
+        "weakest": ranked[0],
+        "strongest": ranked[-1],
+        "tables": [_table(report, model) for model in models],
+    }
+
+
+def _table(report: Report, model: str) -> Table:
+    labels, note = report.results.classes, None
+    support = dict(zip(labels, report.results.support, strict=True))
+    if len(labels) > MOST_CLASSES:
+        note = f"The {WEAKEST} classes with the lowest F1. The means, and the results file, cover all {len(labels):,}."
+        labels = report.weakest_first(model, "f1", labels)[:WEAKEST]
+    rows: list[list[Cell | str]] = [
+        [
+            report.label(label),
+            *(estimate_cell(report.estimate(model, metric, label)) for metric in _METRICS),
+            count(support[label]),
+        ]
+        for label in labels
+    ]
+    rows.append(["Over all classes"])
+    for mean, name in _MEANS.items():
+        cells = [estimate_cell(report.estimate(model, f"{metric}_{mean}")) for metric in _METRICS]
+        rows.append([name, *cells, count(report.results.rows)])
+    caption = report.captioned("Each class against the rest", model)
+    return Table(caption, ["Class", *_METRICS.values(), "Support"], rows, note=note)

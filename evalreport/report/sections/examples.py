@@ -1,0 +1,48 @@
+"""The most confident mistakes."""
+
+from collections import defaultdict
+from typing import Any
+
+from evalreport.formats import percent, shorten
+from evalreport.report.tables import Table
+from evalreport.report.view import Report
+from evalreport.results import Example
+
+LONGEST_CELL = 200
+MOST_COLUMNS = 8
+_SHADES = 8
+
+
+def build(report: Report) -> dict[str, Any] | None:
+    examples = report.results.examples
+    if not examples:
+        return None
+    pictures = [(one, _strokes(one.image)) for one in examples if one.image]
+    worth_a_table = not pictures or any(one.cells for one in examples)
+    return {"examples": examples, "pictures": pictures, "tables": _tables(report, examples) if worth_a_table else []}
+
+
+def _strokes(image: list[list[int]]) -> dict[float, str]:
+    """An SVG path of the pixels of each shade."""
+    paths: dict[float, str] = defaultdict(str)
+    for y, line in enumerate(image):
+        for x, ink in enumerate(line):
+            if shade := round(ink / 255 * _SHADES) / _SHADES:
+                paths[shade] += f"M{x} {y}h1v1h-1z"
+    return dict(paths)
+
+
+def _tables(report: Report, examples: list[Example]) -> list[Table]:
+    extra = list(examples[0].cells)
+    rows = [
+        [
+            str(one.row),
+            report.label(one.truth),
+            report.label(one.predicted),
+            "–" if one.confidence is None else percent(one.confidence),
+            *(shorten(one.cells.get(column, ""), LONGEST_CELL) for column in extra),
+        ]
+        for one in examples
+    ]
+    columns = ["Row", "Actual", "Predicted", "Confidence", *map(shorten, extra)]
+    return Table("Mistakes, most confident first", columns, rows, words=(1, 2)).split(MOST_COLUMNS)

@@ -1,0 +1,49 @@
+"""Permutation importance of each column."""
+
+from typing import Any
+
+from evalreport.formats import number, shorten, span
+from evalreport.report.charts.chart import Chart
+from evalreport.report.charts.intervals import Point, Row, interval_chart
+from evalreport.report.tables import Cell, Table
+from evalreport.report.view import Report
+
+MOST_CHARTED = 10
+MOST_LISTED = 50
+
+
+def build(report: Report) -> dict[str, Any] | None:
+    measured = {model: one for model, one in report.results.importance.items() if one.columns}
+    if not (models := report.charted(measured)):
+        return None
+    return {
+        "model": models[0],
+        "importance": measured[models[0]],
+        "charts": [_chart(report, model) for model in models[:2]],
+        "tables": _table(report, models).split(4),
+    }
+
+
+def _chart(report: Report, model: str) -> Chart:
+    importance = report.results.importance[model]
+    rows = [
+        Row(shorten(one.column), [Point(one.mean, one.low, one.high, report.colour(model))], number(one.mean))
+        for one in importance.columns[:MOST_CHARTED]
+    ]
+    title = "Each column" if len(rows) == len(importance.columns) else f"The {len(rows)} columns that matter most"
+    axis = f"{report.heading(importance.metric)} lost by shuffling"
+    return interval_chart(report.captioned(title, model), rows, axis, reference=0)
+
+
+def _table(report: Report, models: list[str]) -> Table:
+    measured = report.results.importance
+    cells = {
+        (model, one.column): Cell(number(one.mean), span(one)) for model in models for one in measured[model].columns
+    }
+    rows: list[list[Cell | str]] = [
+        [shorten(one.column), *(cells.get((model, one.column), "–") for model in models)]
+        for one in measured[models[0]].columns[:MOST_LISTED]
+    ]
+    columns = [f"{report.name(model)} ({report.title(measured[model].metric)})" for model in models]
+    note = "The results file has the remaining columns." if len(rows) < len(measured[models[0]].columns) else None
+    return Table("Importance, with its spread", ["Column", *columns], rows, note=note)

@@ -1,0 +1,44 @@
+"""The leaderboard: every listed metric for every model."""
+
+from typing import Any
+
+from evalreport.report.tables import Table, estimate_cell
+from evalreport.report.view import Report
+from evalreport.results import BASELINE
+
+MOST_COLUMNS = 6
+
+
+def build(report: Report) -> dict[str, Any]:
+    listed = report.results.listed
+    leaders = {metric: _leaders(report, metric) for metric in listed}
+    rows = [
+        [
+            report.model_cell(model),
+            *(estimate_cell(report.estimate(model, metric), _tone(model, leaders[metric])) for metric in listed),
+        ]
+        for model in [*report.models, BASELINE]
+    ]
+    table = Table("Metrics, with 95% intervals", ["Model", *map(report.heading, listed)], rows)
+    # A model is credited with a metric only if no model above it ties with it.
+    led = {model: [metric for metric in listed if leaders[metric][:1] == [model]] for model in report.models}
+    against_baseline = {metric: report.comparison(report.best, BASELINE, metric) for metric in listed}
+    verdicts = {metric: pair.ahead for metric, pair in against_baseline.items() if pair and pair.p_value is not None}
+    return {
+        "tables": table.split(MOST_COLUMNS),
+        "led": {model: metrics for model, metrics in led.items() if metrics},
+        "above": [metric for metric, ahead in verdicts.items() if ahead == report.best],
+        "level": [metric for metric, ahead in verdicts.items() if ahead is None],
+        "below": [metric for metric, ahead in verdicts.items() if ahead == BASELINE],
+    }
+
+
+def _leaders(report: Report, metric: str) -> list[str]:
+    """The models with the best value, where there is a contest."""
+    merit = report.results.metric_info[metric].merit
+    merits = {model: merit(value) for model in report.models if (value := report.value(model, metric)) is not None}
+    return [model for model in merits if merits[model] == max(merits.values())] if len(report.models) > 1 else []
+
+
+def _tone(model: str, leaders: list[str]) -> str:
+    return "best" if model in leaders else "quiet" if model == BASELINE else ""

@@ -1,0 +1,36 @@
+"""Precision-recall curves."""
+
+from typing import Any
+
+from evalreport.report.charts.chart import Axis, Key
+from evalreport.report.charts.lines import SQUARE, line_chart, reference
+from evalreport.report.palette import colour
+from evalreport.report.plots import Rankings
+from evalreport.report.view import Report
+from evalreport.results import Line
+
+MOST_BESIDE = 10  # a longer table of classes goes in a fold
+
+
+def build(report: Report) -> dict[str, Any] | None:
+    rankings = Rankings(report)
+    if not rankings.shown:
+        return None
+    shown = list(enumerate(rankings.shown))
+    series = [rankings.series(place, one.precision_recall, one.average_precision) for place, one in shown]
+    if report.binary:
+        series.append(reference("chance", [0, 1], [rankings.shown[0].prevalence] * 2))
+    else:
+        series += rankings.references(lambda one: Line(x=[0, 1], y=[one.prevalence] * 2), "dashed")
+    title = rankings.title("Precision-recall curve and average precision")
+    chart = line_chart(title, series, Axis("Recall", percent=True), Axis("Precision", percent=True), SQUARE)
+    if not report.binary:
+        chart.legend.append(Key("chance, in the class's colour", colour("faint"), "dashed"))
+    return {
+        "rankings": rankings,
+        "chart": chart,
+        "weakest": min(rankings.of(rankings.model), key=lambda curves: curves.average_precision.value or 0),
+        "tables": [] if report.binary else rankings.by_class("Average precision", lambda one: one.average_precision),
+        "beside": len(rankings.shown) <= MOST_BESIDE and len(rankings.models) <= 4,
+        "half": report.binary,
+    }

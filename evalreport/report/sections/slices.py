@@ -1,0 +1,99 @@
+"""The metrics within each value of the slicing columns."""
+
+from typing import Any
+
+from evalreport.formats import count, percent, shorten
+from evalreport.report.charts.chart import Chart, Key
+from evalreport.report.charts.intervals import Row, interval_chart
+from evalreport.report.palette import colour
+from evalreport.report.plots import model_keys, model_points
+from evalreport.report.tables import Cell, Table, estimate_cell
+from evalreport.report.view import Report
+from evalreport.results import Slice, Slicing
+
+MOST_CHARTS = 6
+MOST_POINTS = 40  # in one chart, past which it shows the best model alone
+MOST_CELLS = 3000  # in the tables of the other models
+MOST_METRICS = 5
+MOST_UNFOLDED = 16
+_RATES = {
+    "selection_rate": "Share flagged",
+    "false_positive_rate": "False positive rate",
+    "false_negative_rate": "False negative rate",
+}
+
+
+def build(report: Report) -> dict[str, Any] | None:
+    slicings = [slicing for slicing in report.results.slices if slicing.values]
+    if not report.results.slices:
+        return None
+    within = [(Slice(one.column, value.value), value) for one in slicings for value in one.values]
+    merit = report.results.metric_info[report.metric].merit
+    values = {key: report.value(report.best, report.metric, within=key) for key, _ in within}
+    known = {key: value for key, value in values.items() if value is not None}
+    ranked = sorted(known, key=lambda key: merit(known[key]))
+    weak = [key for key, value in within if report.best in value.weak]
+    affordable = 1 + MOST_CELLS // max(1, len(within) * len(report.results.listed))
+    telling = sorted(slicings, key=lambda one: not any(key.column == one.column for key in weak))[:MOST_CHARTS]
+    return {
+        "ranked": ranked,
+        "weak": [key for key in ranked if key in weak],
+        "charts": [chart for one in slicings if one in telling and (chart := _chart(report, one))],
+        "uncharted": len(slicings) - len(telling),
+        "tables": {model: _tables(report, slicings, model) for model in report.models[:affordable] if slicings},
+        "long": not 0 < len(within) <= MOST_UNFOLDED,
+        "gaps": _gaps(report, slicings),
+    }
+
+
+def _chart(report: Report, slicing: Slicing) -> Chart | None:
+    models = report.charted(report.models)
+    if len(models) * len(slicing.values) > MOST_POINTS:
+        models = models[:1]
+    rows = []
+    for value in slicing.values:
+        key = Slice(slicing.column, value.value)
+        points = model_points(report, ((one, report.estimate(one, report.metric, within=key)) for one in models))
+        weak = report.best in value.weak
+        rows.append(Row(shorten(value.value), points, "weak" if weak else "" if points else "undefined", weak))
+    if not any(row.points for row in rows):
+        return None
+    heading = report.heading(report.metric)
+    title = f"{heading} by {shorten(slicing.column)}"
+    chart = interval_chart(
+        title if models[1:] else report.captioned(title, report.best),
+        rows,
+        heading,
+        info=report.results.metric_info[report.metric],
+        reference=report.value(report.best, report.metric),
+        legend=model_keys(report, models),
+    )
+    chart.legend.append(Key(f"{report.name(report.best)} on all rows", colour("muted"), "dashed"))
+    return chart
+
+
+def _tables(report: Report, slicings: list[Slicing], model: str) -> list[Table]:
+    listed, positive = report.results.listed, report.results.positive
+    columns = ["Slice", "Rows", *([f"Share {report.label(positive)}"] if positive else [])]
+    rows: list[list[Cell | str]] = []
+    for slicing in slicings:
+        rows.append([shorten(slicing.column)])
+        for value in slicing.values:
+            key = Slice(slicing.column, value.value)
+            row: list[Cell | str] = [Cell(shorten(value.value), flag="weak" * (model in value.weak)), count(value.rows)]
+            row += [percent(value.prevalence)] if positive else []
+            rows.append(row + [estimate_cell(report.estimate(model, metric, within=key)) for metric in listed])
+    table = Table(report.captioned("Metrics by slice", model), [*columns, *map(report.heading, listed)], rows)
+    return table.split(len(columns) - 1 + MOST_METRICS)
+
+
+def _gaps(report: Report, slicings: list[Slicing]) -> Table | None:
+    rows: list[list[Cell | str]] = []
+    for slicing in slicings:
+        gaps = [gap for gap in slicing.gaps if gap.model == report.best]
+        rows += [[shorten(slicing.column)]] if gaps else []
+        for gap in gaps:
+            ends = [f"{shorten(end)}, {percent(gap.rates[end].value)}" for end in (gap.highest, gap.lowest)]
+            rows.append([_RATES[gap.metric], *ends, estimate_cell(gap.gap)])
+    caption = report.captioned("The widest gaps between values", report.best)
+    return Table(caption, ["Rate", "Highest", "Lowest", "Gap"], rows, words=(1, 2)) if rows else None

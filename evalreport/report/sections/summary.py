@@ -1,0 +1,51 @@
+"""The answer: which model, how good, how sure, and what to worry about."""
+
+from typing import Any
+
+from evalreport.formats import number
+from evalreport.report.charts.chart import Chart
+from evalreport.report.charts.intervals import Point, Row, interval_chart
+from evalreport.report.outcomes import Outcomes
+from evalreport.report.view import Report
+from evalreport.results import BASELINE
+
+MOST_MODELS = 10
+
+
+def build(report: Report) -> dict[str, Any]:
+    results, best, metric = report.results, report.best, report.metric
+    changes = results.history.changes if results.history else []
+    return {
+        "estimate": report.estimate(best, metric),
+        "baseline": report.value(BASELINE, metric),
+        "against_baseline": report.comparison(best, BASELINE, metric),
+        "against_runner_up": report.comparison(best, report.models[1], metric) if report.models[1:] else None,
+        "outcomes": Outcomes.of(results, best, results.positive)
+        if results.positive and best in results.confusion
+        else None,
+        "change": next((change for change in changes if (change.model, change.metric) == (best, metric)), None),
+        "mistake": next(iter(results.mistakes.get(best, [])), None),
+        "chart": _chart(report),
+    }
+
+
+def _chart(report: Report) -> Chart | None:
+    """The leading metric of each model, and of the baseline."""
+    rows = [
+        Row(report.name(model), [point], number(point.value))
+        for model in [*report.models[:MOST_MODELS], BASELINE]
+        if (point := _point(report, model))
+    ]
+    if not rows:
+        return None
+    info = report.results.metric_info[report.metric]
+    direction = f"best at {info.ideal or 0:g}" if info.better == "nearer" else f"{info.better} is better"
+    heading = report.heading(report.metric)
+    return interval_chart(f"{heading}, with 95% intervals", rows, f"{heading} ({direction})", info=info)
+
+
+def _point(report: Report, model: str) -> Point | None:
+    estimate = report.estimate(model, report.metric)
+    if estimate is None or estimate.value is None:
+        return None
+    return Point(estimate.value, estimate.low, estimate.high, report.colour(model))

@@ -1,0 +1,103 @@
+"""Results with the look-ups that sections and templates share."""
+
+from collections import Counter
+from collections.abc import Container, Iterable
+
+from evalreport.formats import capital, shorten
+from evalreport.report.palette import MOST_SERIES, colour, series_colour
+from evalreport.report.tables import Cell
+from evalreport.results import BASELINE, Comparison, Estimate, Results, Slice
+
+
+class Report:
+    """One run, as the page speaks of it. Templates know it as `report`."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.models = results.leaderboard
+        self.best = self.models[0]
+        self.metric = results.listed[0]
+        self.binary = len(results.classes) == 2
+        self.cross_validated = results.split.kind == "cross_validation"
+        self.unit = "weighted row" if results.data.weight else "row"
+        self._estimates = {
+            (row.model, row.metric, row.label, row.slice): row for row in results.class_means + results.metrics
+        }
+        self._comparisons = {(pair.a, pair.b, pair.metric): pair for pair in results.comparisons}
+        self._names = _short_names({model: model for model in results.models})
+        self._labels = _short_names({label: results.labels.get(label, label) for label in results.classes})
+
+    def estimate(
+        self, model: str, metric: str, label: str | None = None, within: Slice | None = None
+    ) -> Estimate | None:
+        """A metric of a model: overall, for a class or within a slice."""
+        return self._estimates.get((model, metric, label, within))
+
+    def value(self, model: str, metric: str, label: str | None = None, within: Slice | None = None) -> float | None:
+        """The same without its interval."""
+        estimate = self.estimate(model, metric, label, within)
+        return estimate.value if estimate else None
+
+    def comparison(self, a: str, b: str, metric: str) -> Comparison | None:
+        """The paired difference of a model from one below it on the leaderboard."""
+        return self._comparisons.get((a, b, metric))
+
+    def name(self, model: str) -> str:
+        """A model's name, at a length that fits a sentence."""
+        return self._names.get(model) or shorten(model)
+
+    def label(self, label: str) -> str:
+        """A class's display name, at a length that fits a sentence."""
+        return self._labels.get(label) or shorten(label)
+
+    def title(self, metric: str) -> str:
+        """A metric's name within a sentence."""
+        info = self.results.metric_info.get(metric)
+        return shorten(info.title if info else metric.replace("_", " "))
+
+    def heading(self, metric: str) -> str:
+        """A metric's name above a column or beside an axis."""
+        return capital(self.title(metric))
+
+    def captioned(self, caption: str, model: str) -> str:
+        """A caption that names its model, if there are others."""
+        return f"{caption}: {self.name(model)}" if len(self.models) > 1 else caption
+
+    def colour(self, model: str) -> str:
+        """A model's colour throughout the page."""
+        return series_colour("model", self.models.index(model)) if model in self.models else colour("faint")
+
+    def model_cell(self, model: str) -> Cell:
+        """A model at the head of a row."""
+        return Cell(self.name(model), colour=self.colour(model), tone="quiet" if model == BASELINE else "")
+
+    def having(self, measured: Container[str]) -> list[str]:
+        """The models among `measured`, best first."""
+        return [model for model in self.models if model in measured]
+
+    def charted(self, measured: Container[str]) -> list[str]:
+        """As many of them as one chart can tell apart."""
+        return self.having(measured)[:MOST_SERIES]
+
+    def weakest_first(self, model: str, metric: str, labels: Iterable[str]) -> list[str]:
+        """Classes by a per-class metric, with those for which it is undefined last."""
+        values = {label: self.value(model, metric, label) for label in labels}
+        return sorted(values, key=lambda label: (values[label] is None, values[label] or 0))
+
+    def absent_classes(self) -> list[str]:
+        """The classes without an evaluated row."""
+        return [label for label, rows in zip(self.results.classes, self.results.support, strict=True) if not rows]
+
+    def never_predicted(self, model: str) -> list[str]:
+        """The classes that have rows, but that a model gave to none."""
+        if model not in self.results.confusion:
+            return []
+        classes = zip(self.results.classes, self.results.support, strict=True)
+        return [label for label, rows in classes if rows and self.value(model, "precision", label) is None]
+
+
+def _short_names(names: dict[str, str]) -> dict[str, str]:
+    """Shortened names, numbered where they would look the same."""
+    short = {key: shorten(name) for key, name in names.items()}
+    uses = Counter(short.values())
+    return {key: f"{name} ({place})" if uses[name] > 1 else name for place, (key, name) in enumerate(short.items(), 1)}

@@ -1,0 +1,82 @@
+// The threshold slider. It reads the exact counts that the cost chart is drawn from.
+
+const figures = (value, most) => value.toLocaleString("en", { maximumFractionDigits: most }).replace("-", "−");
+const amount = (value) => figures(value, value >= 100 ? 0 : value >= 1 ? 1 : 4);
+
+/** A percentage that is 0 or 100 only when it truly is. */
+function share(part, whole) {
+  if (!whole) return "–";
+  const text = ((100 * part) / whole).toFixed(1);
+  if (text === "100.0" && whole - part > 1e-12 * whole) return ">99.9%";
+  return text === "0.0" && part > 0 ? "<0.1%" : `${text}%`;
+}
+
+function activateExplorer(explorer) {
+  const figure = explorer.parentElement.querySelector("figure.chart");
+  const models = specOf(figure).datasets.counts.sort((a, b) => a.series - b.series);
+  const field = (name) => explorer.querySelector(`[name="${name}"]`);
+  const [picker, slider, alarmField, missField] = ["model", "place", "alarmCost", "missCost"].map(field);
+  const price = (input) => Math.max(0, input.valueAsNumber || 0);
+  const costAt = (model, place) =>
+    price(alarmField) * model.alarms[place] + price(missField) * (model.positives - model.hits[place]);
+  let redraw;
+
+  function update() {
+    const model = models[picker.selectedIndex];
+    const place = slider.valueAsNumber;
+    const [cutoff, hits, alarms] = [model.cutoffs[place], model.hits[place], model.alarms[place]];
+    const near = cutoff > 0.99 && cutoff < 1 ? 8 : Math.abs(cutoff) >= 100 ? 6 : 3;
+    const shown = {
+      cutoff: hits + alarms ? cutoff.toLocaleString("en", { maximumSignificantDigits: near }) : "more than any row has",
+      hits: amount(hits),
+      alarms: amount(alarms),
+      misses: amount(Math.max(0, model.positives - hits)),
+      cleared: amount(Math.max(0, model.negatives - alarms)),
+      flagged: share(hits + alarms, model.positives + model.negatives),
+      recall: share(hits, model.positives),
+      precision: share(hits, hits + alarms),
+      cost: amount(costAt(model, place)),
+    };
+    for (const output of all("[data-show]", explorer)) output.textContent = shown[output.dataset.show];
+    slider.setAttribute("aria-valuetext", shown.cutoff);
+    return { model: model.series, cutoff, alarmCost: price(alarmField), missCost: price(missField) };
+  }
+
+  /** The figures change at once, and the chart at most once a frame. */
+  function respond() {
+    const signals = update();
+    cancelAnimationFrame(redraw);
+    redraw = requestAnimationFrame(() => setSignals(figure, signals));
+  }
+
+  function goToOwnThreshold() {
+    const model = models[picker.selectedIndex];
+    slider.max = model.cutoffs.length - 1;
+    slider.value = model.current;
+  }
+
+  picker.addEventListener("input", goToOwnThreshold);
+  explorer.addEventListener("input", respond);
+  field("cheapest").addEventListener("click", () => {
+    const model = models[picker.selectedIndex];
+    const costs = model.cutoffs.map((_, place) => costAt(model, place));
+    slider.value = costs.lastIndexOf(Math.min(...costs));
+    respond();
+  });
+  field("restore").addEventListener("click", () => {
+    for (const input of [alarmField, missField]) input.value = input.defaultValue;
+    goToOwnThreshold();
+    respond();
+  });
+  goToOwnThreshold();
+  update();
+  explorer.hidden = false;
+  foldStandIn(explorer.closest("section"));
+}
+
+/** The table that stands in for the slider moves to a fold. */
+function foldStandIn(section) {
+  const fold = element("details");
+  fold.append(element("summary", { textContent: "Operating points as a table" }), section.querySelector(".stand-in"));
+  section.querySelector(".folds").prepend(fold);
+}
