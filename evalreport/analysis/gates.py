@@ -6,9 +6,10 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from evalreport.analysis.history import ROUNDING, Run, counterpart, rows_like, unlikeness, when
+from evalreport.analysis.history import ROUNDING, Run, counterpart, rows_like, unlikeness
 from evalreport.config import Config, GateConfig
 from evalreport.errors import ConfigError, did_you_mean
+from evalreport.formats import minute, number
 from evalreport.metrics.catalogue import find_metric, metric_name
 from evalreport.results import GateResult, MetricInfo, MetricRow, Results
 
@@ -141,7 +142,7 @@ class _Drop:
         self.rows = rows_like(results, reference, metric) if isinstance(reference, Run) else {}
 
     def judge(self, gate: GateResult, value: float) -> GateResult:
-        reference, now = self.reference, f"is {value:.{_decimals(value, 0)}f}"
+        reference, now = self.reference, f"is {number(value)}"
         if self.results.accepted:
             return replace(gate, passed=True, message=f"{now}, and was accepted as the new reference.")
         if reference is None:
@@ -150,7 +151,7 @@ class _Drop:
             lost = f"{reference.file} cannot be read and may be the last run that passed"
             return replace(gate, message=f"{now}, but {lost}. Restore it, or {_ACCEPT}.")
         if unlike := unlikeness(self.results, reference):
-            last = f"the last run that passed ({when(reference)})"
+            last = f"the last run that passed ({minute(reference.created)})"
             return replace(gate, message=f"{now}, but {last} had {unlike}. If that is meant, {_ACCEPT}.")
         model = counterpart(gate.model, reference)
         row = self.rows.get((model, gate.label, gate.slice))
@@ -161,7 +162,7 @@ class _Drop:
         drop = self.info.merit(row.value) - self.info.merit(value)
         passed = bool(drop <= gate.limit + ROUNDING)
         whose = "" if model == gate.model else f" for {model}"
-        then = f"{row.value:.{_decimals(row.value, 0)}f}{whose} in the last run that passed ({when(reference)})"
+        then = f"{number(row.value)}{whose} in the last run that passed ({minute(reference.created)})"
         moved = f"{drop:.{_decimals(drop, gate.limit)}f} worse" if drop > ROUNDING else "no worse"
         allowed = f"{'within' if passed else 'more than'} the allowed drop of {gate.limit:.12g}"
         message = f"{now}, {moved} than {then}{f': {allowed}' if drop > ROUNDING else ''}."

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from evalreport.formats import minute, plural
 from evalreport.results import Change, GateResult, History, MetricInfo, MetricRow, Results, Slice, TrendPoint
 
 ROUNDING = 1e-12
@@ -56,11 +57,6 @@ def is_reference(run: Run) -> bool:
     return run.accepted or gates_passed(run) is not False
 
 
-def when(run: Run) -> str:
-    """The time of a run, for a sentence."""
-    return f"{run.created[:10]} {run.created[11:16]} UTC"
-
-
 def unlikeness(run: Run, other: Run) -> str | None:
     """What makes the same metric mean another thing in the two runs, if anything does."""
     ours, theirs = run.data, other.data
@@ -95,7 +91,7 @@ def describe_history(results: Results, past: Sequence[Run], runs: int, notes: Se
         return History(runs=runs, trend=trend(results, past), notes=said)
     last = alike[-1]
     if last is not past[-1]:
-        said.append(f"Changes are measured from the last comparable run, of {when(last)}.")
+        said.append(f"Changes are measured from the last comparable run, of {minute(last.created)}.")
     said += [
         f"{model} was not in the last run, so it is compared with {counterpart(model, last)}, the best model then."
         for model in results.leaderboard
@@ -126,8 +122,7 @@ def trend(results: Results, past: Sequence[Run]) -> list[TrendPoint]:
 def _unlike_notes(results: Results, past: Sequence[Run]) -> Iterator[str]:
     reasons = [reason for run in past if (reason := unlikeness(results, run))]
     for reason in dict.fromkeys(reasons):
-        count = reasons.count(reason)
-        yield f"{count} earlier {'run' if count == 1 else 'runs'} had {reason}, and cannot be compared with this one."
+        yield f"{plural(reasons.count(reason), 'earlier run')} had {reason}, and cannot be compared with this one."
 
 
 def _changes(results: Results, last: Run) -> Iterator[Change]:

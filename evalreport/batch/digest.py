@@ -1,7 +1,7 @@
 """A run in brief, as the terminal, the index and the Markdown summary give it."""
 
+from evalreport import formats
 from evalreport.analysis.history import Run
-from evalreport.report import formats
 from evalreport.results import Change, MetricRow
 
 _VERDICTS = {"better": "better", "worse": "worse", "noise": "within noise"}

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from evalreport.batch.outcome import Outcome
 from evalreport.batch.ownership import SUMMARY_MARK
-from evalreport.report.formats import legible
+from evalreport.formats import legible
 from evalreport.results import GateResult
 
 

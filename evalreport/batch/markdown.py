@@ -4,10 +4,10 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 
+from evalreport import formats
 from evalreport.batch.digest import describe_change, headline, headline_change
 from evalreport.batch.outcome import GATE_FAILED, Outcome
 from evalreport.batch.ownership import SUMMARY_MARK
-from evalreport.report import formats
 
 MOST_GATES = 20  # of one report; comments on pull requests have a size limit
 

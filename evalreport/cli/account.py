@@ -4,9 +4,9 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from evalreport import formats
 from evalreport.batch.digest import describe_change, headline, headline_change, overall
 from evalreport.cli.terminal import aligned, say
-from evalreport.report import formats
 from evalreport.results import BASELINE, DataInfo, Results
 
 MOST_GATES = 20

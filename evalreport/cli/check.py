@@ -8,7 +8,7 @@ from evalreport.batch.outcome import Failure, exit_status
 from evalreport.batch.single import check_config
 from evalreport.cli.account import data_notes
 from evalreport.cli.terminal import complain, say
-from evalreport.report.formats import plural
+from evalreport.formats import plural
 from evalreport.validation import load_config
 
 

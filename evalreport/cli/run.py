@@ -17,8 +17,8 @@ from evalreport.cli.account import tell_failed_gates, tell_in_brief, tell_in_ful
 from evalreport.cli.progress import ProgressDisplay
 from evalreport.cli.terminal import complain, open_in_browser, say
 from evalreport.errors import EvalReportError
+from evalreport.formats import plural
 from evalreport.report import Renderer
-from evalreport.report.formats import plural
 
 INDEX_EVERY_SECONDS = 10  # during a batch, so that a long one that is killed leaves a recent index
 

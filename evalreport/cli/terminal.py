@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from evalreport.report.formats import legible
+from evalreport.formats import legible
 
 
 def say(text: str = "", *, err: bool = False, **style: Any) -> None:

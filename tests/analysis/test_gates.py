@@ -1,0 +1,105 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+
+from evalreport.analysis.gates import LostReference, _decimals, check_gates
+from evalreport.errors import ConfigError
+from tests.batch.project import columns, evaluated
+
+DROP = {"metric": "accuracy", "max_drop": 0.02}
+
+
+def gates(data, *written, reference=None, accept=False, **keys):
+    config, results = evaluated(data, gates=list(written), **keys)
+    results.accepted = accept
+    return check_gates(config, results, reference)
+
+
+@pytest.mark.parametrize(
+    ("rule", "limit", "passed"), [("min", 0.9, True), ("min", 0.901, False), ("max", 0.9, True), ("max", 0.899, False)]
+)
+def test_a_value_on_its_limit_passes(rule, limit, passed):
+    (gate,) = gates(columns(10), {"metric": "accuracy", rule: limit})
+    assert (gate.model, gate.passed, gate.value, gate.rule) == ("m", passed, 0.9, rule)
+
+
+def test_every_model_but_the_baseline_is_gated_unless_one_is_named():
+    data = columns(10) | {"q": columns(0)["p"]}
+    models = {"weak": {"predicted": "p"}, "strong": {"predicted": "q"}}
+    gate = {"metric": "accuracy", "min": 0.95}
+    assert {it.model: it.passed for it in gates(data, gate, models=models)} == {"weak": False, "strong": True}
+    assert [it.model for it in gates(data, gate | {"model": "strong"}, models=models)] == ["strong"]
+
+
+def test_an_undefined_metric_fails_even_when_accepted():
+    found = gates(columns(), {"metric": "roc_auc", "min": 0, "max_drop": 1}, accept=True)
+    assert [(gate.passed, gate.value) for gate in found] == [(False, None)] * 2
+    assert "undefined" in found[0].message
+
+
+def test_a_bound_gate_holds_the_worse_end_of_the_interval():
+    wilson = binomtest(90, 100).proportion_ci(method="wilson")
+    low, high = gates(columns(10), {"metric": "accuracy", "min": 0.85, "max": 0.92, "bound": True})
+    assert (low.value, high.value) == pytest.approx((wilson.low, wilson.high))
+    assert not low.passed and not high.passed
+
+
+def test_a_class_gate_takes_that_class():
+    written = [{"metric": "sensitivity", "min": 0.9, "class": label} for label in (0, 1)]
+    assert [(it.label, it.value, it.passed) for it in gates(columns(10), *written)] == [
+        ("0", 1, True),
+        ("1", 0.8, False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("metric", "label", "says"),
+    [("recall", "2", "no class is named"), ("accuracy", "1", "no value for one class"), ("f1_macro", "1", "write f1")],
+)
+def test_a_class_gate_that_cannot_apply_is_a_config_error(metric, label, says):
+    with pytest.raises(ConfigError, match=says):
+        gates(columns(), {"metric": metric, "min": 0.5, "class": label})
+
+
+def test_a_slice_gate_takes_every_value():
+    data = columns(10) | {"site": ["a"] * 80 + ["b"] * 20}
+    found = gates(data, {"metric": "accuracy", "min": 0.8, "slice": "site"})
+    assert {gate.slice.value: (gate.value, gate.passed) for gate in found} == {"a": (1, True), "b": (0.5, False)}
+
+
+@pytest.mark.parametrize(("wrong", "passed"), [(0, True), (2, True), (3, False)])
+def test_a_drop_of_exactly_the_limit_passes(wrong, passed):
+    (gate,) = gates(columns(wrong), DROP, reference=evaluated(columns())[1])
+    assert (gate.passed, gate.reference) == (passed, 1)
+
+
+@pytest.mark.parametrize(("wrong", "passed"), [(0, True), (20, False)])
+def test_a_drop_in_a_loss_is_a_rise(wrong, passed):
+    reference = evaluated(columns(10), metrics="false_negative_rate")[1]
+    (gate,) = gates(columns(wrong), {"metric": "false_negative_rate", "max_drop": 0.02}, reference=reference)
+    assert gate.passed is passed
+
+
+def test_renaming_the_model_or_respelling_the_metric_hides_no_drop():
+    reference = evaluated(columns(), models={"old": {"predicted": "p"}}, metrics="sensitivity")[1]
+    (gate,) = gates(columns(10), {"metric": "recall", "max_drop": 0.02}, reference=reference)
+    assert not gate.passed
+    assert "for old" in gate.message
+
+
+def test_max_drop_passes_on_a_first_run_and_never_for_want_of_a_usable_reference():
+    unlike = evaluated(columns(), dataset={"target": "y", "positive": 0})[1]
+    assert gates(columns(), DROP)[0].passed
+    for reference, says in [(unlike, "another positive class"), (LostReference("a.json"), "a.json")]:
+        (gate,) = gates(columns(), DROP, reference=reference)
+        assert not gate.passed
+        assert says in gate.message and "--accept" in gate.message
+        assert gates(columns(), DROP, reference=reference, accept=True)[0].passed
+
+
+@settings(derandomize=True, database=None)
+@given(st.floats(0, 1), st.floats(-1e-3, 1e-3).filter(lambda gap: abs(gap) > 1e-10))
+def test_a_shown_value_stays_on_its_side_of_the_limit(limit, gap):
+    shown = float(f"{limit + gap:.{_decimals(limit + gap, limit)}f}")
+    assert (shown - limit) * gap > 0
