@@ -1,5 +1,6 @@
 """A table whose columns have been read, checked and given their roles."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -32,10 +33,11 @@ class Dataset:
     classes: list[str]
     sample: Sample  # truth, weight and group of every row
     info: DataInfo
+    find_class: Callable[[str], int | None] = lambda label: None  # allowing for case and number spelling
     labels: dict[str, str] = field(default_factory=dict)  # display names, by class
-    # Every column that a model may be given: numbers, booleans, text and dates, with NaN or NaT for gaps. A frame that
-    # came from Python keeps its own types. None when all models are stored predictions.
-    frame: "pd.DataFrame | None" = None
+    # Every column that a model may be given: numbers, booleans, text and dates, with NaN or NaT for gaps.
+    frame: "pd.DataFrame | None" = None  # None when all models are stored predictions
+    frame_as_given: "pd.DataFrame | None" = None  # the same as Python gave it, for users' own estimators
     features: list[str] = field(default_factory=list)  # the columns of `frame` worth training on
     time: Floats | Dates | None = None
     is_test: Mask | None = None  # from `split.column` or `split.test`

@@ -8,7 +8,7 @@ import numpy as np
 
 from evalreport.analysis.study import Study
 from evalreport.metrics import estimate
-from evalreport.report.formats import listing, number, percent, plural, with_span
+from evalreport.formats import listing, number, percent, plural, with_span
 from evalreport.results import BASELINE, Finding, Results, Slice
 
 Severity = Literal["critical", "warning", "note"]

@@ -69,7 +69,7 @@ class _Slicer:
         """One-sided. Small slices are skewed, so the larger of the variances at the two values is taken."""
         metric = self.study.leading
         own = spread(metric, part)
-        shortfall = self.study.merit(metric, overall) - self.study.merit(metric, own.value) - own.bias
+        shortfall = self.study.merit(metric, overall) - self.study.merit(metric, own.value) - abs(own.bias)
         variance = max(own.variance_at(overall), own.variance_at(own.value)) * (1 - part.size / self.sample.size)
         if shortfall < SMALLEST_GAP or variance <= 0:
             return 1.0

@@ -39,7 +39,8 @@ def _under(key: str) -> Callable[[Any], Any]:
     return lambda value: value if value is None or isinstance(value, dict | BaseModel) else {key: value}
 
 
-def _file_stem(name: str) -> str:
+def check_name(name: str) -> str:
+    """A name that is safe as a file's stem on every system."""
     reserved = re.fullmatch(r"index|con|prn|aux|nul|(com|lpt)\d", name, re.IGNORECASE)
     if reserved or not re.fullmatch(r"\w([\w .,+=@()-]{0,98}[\w)])?", name):
         why = "is reserved" if reserved else "must be up to 100 letters, digits, spaces, dots or dashes, with no folder"
@@ -47,10 +48,14 @@ def _file_stem(name: str) -> str:
     return name
 
 
+def _name_or_object(value: Any) -> Any:
+    return str(value).strip() if isinstance(value, str) else value
+
+
 def _metric(value: Any) -> Any:
     if not (isinstance(value, str) or callable(value)):
         raise ValueError("expected the name of a metric")
-    return value if callable(value) else str(value).strip()
+    return _name_or_object(value)
 
 
 def _column_or_columns(value: Any) -> Any:
@@ -128,7 +133,7 @@ class DatasetConfig(Section):
 class ModelConfig(Section):
     """One model: trained here (`type`), already fitted (`path`), or stored predictions (columns of the dataset)."""
 
-    type: Annotated[Any, WithJsonSchema({"type": "string"})] = Field(
+    type: Annotated[Any, AfterValidator(_name_or_object), WithJsonSchema({"type": "string"})] = Field(
         None, description="A short name or a classifier's import path. In Python, also an estimator, fitted or not."
     )
     params: Params = Field({}, description="Passed to the classifier.")
@@ -267,7 +272,7 @@ class GateConfig(Section):
 class Config(Section):
     """One report."""
 
-    name: Annotated[Text, AfterValidator(_file_stem)] = Field(
+    name: Annotated[Text, AfterValidator(check_name)] = Field(
         "report", description="The stem of the output files. By default, the config file's."
     )
     title: Text | None = Field(None, max_length=300, description="The page's heading.")

@@ -46,17 +46,20 @@ class Expansion:
     slope: Floats  # at the padded counts
     centre: Any  # the metric at the padded counts
     padding: Any = 0.0  # the variance that the padding adds
-    dilution: Any = 1.0  # the padded weight over the real weight, of the cells that matter
-    bias: float = 0.0  # how far above the truth chance alone may have put the estimate
+    dilution: Any = 1.0  # the padded weight over the real weight: padding must not pass for evidence
+    bias: Any = 0.0  # how far above the truth a small sample may put the estimate; negative for below
+    floor: float = 0.0  # one over the most rows that the estimate can be worth, however little they vary
     is_jackknife: bool = False  # the cells are blocks of whole groups, each with one weight
 
     @classmethod
     def padded(cls, cells: Cells, slope: Floats, centre: Any, extra: Floats, unit: Floats) -> "Expansion":
         """An expansion whose cells were padded with `extra` weight, in rows that weigh `unit` each."""
-        matters = np.abs(slope) > 1e-9 * np.abs(slope).max(axis=-1, keepdims=True)
-        real = matters @ cells.weight
-        dilution = 1 + (matters @ extra) / np.where(real > 0, real, np.inf)
-        return cls(cells, slope, centre, slope**2 @ (extra * unit), dilution)
+        padding = slope**2 * (extra * unit)
+        real = np.bincount(cells.truth, cells.weight)
+        of_class = 1 + np.bincount(cells.truth, extra) / np.where(real > 0, real, np.inf)
+        parts = padding + slope**2 * cells.square
+        dilution = (parts @ of_class[cells.truth]) / np.maximum(parts.sum(axis=-1), 1e-300)
+        return cls(cells, slope, centre, padding.sum(axis=-1), dilution)
 
     @property
     def variance(self) -> Any:

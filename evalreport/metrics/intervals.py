@@ -21,7 +21,7 @@ class Spread:
     minimum: float | None
     maximum: float | None
     freedom: float = math.inf
-    bias: float = 0.0
+    bias: Any = 0.0
 
     @classmethod
     def of(
@@ -29,11 +29,12 @@ class Spread:
     ) -> "Spread":
         """The spread of a metric on a sample."""
         inflation, freedom = design_effect(expansion, sample)
-        variance = (expansion.variance + expansion.padding) / expansion.dilution * inflation
+        variance = (expansion.variance + expansion.padding) * expansion.dilution * inflation
         scale = variance / np.maximum(_room(expansion.centre, minimum, maximum), 1e-300)
         if maximum is not None:  # constant scores rank by chance alone, which is as sure as a proportion of all rows
             scale = np.where(scale > 1e-20, scale, inflation / len(sample.truth))
-        return cls(value, scale, minimum, maximum, freedom, expansion.bias * math.sqrt(np.max(inflation)))
+            scale = np.maximum(scale, expansion.floor * inflation)
+        return cls(value, scale, minimum, maximum, freedom, expansion.bias * np.sqrt(inflation))
 
     def variance_at(self, truth: Any) -> Any:
         """The variance of the estimate, were this the true value."""
@@ -50,7 +51,8 @@ class Spread:
         else:
             width, room = self.maximum - self.minimum, np.maximum(_room(self.value, self.minimum, self.maximum), 0)
             middle, half = (above + k * width / 2) / (1 + k), np.sqrt(k * room + (k * width / 2) ** 2) / (1 + k)
-        low, high = self.minimum + middle - half - self.bias, self.minimum + middle + half
+        low = self.minimum + middle - half - np.maximum(self.bias, 0)
+        high = self.minimum + middle + half - np.minimum(self.bias, 0)
         return np.clip(low, self.minimum, self.value), np.clip(high, self.value, self.maximum)
 
 

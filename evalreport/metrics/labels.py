@@ -5,7 +5,7 @@ from one evaluation at complex counts (the complex-step derivative), so no formu
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ from evalreport.metrics.expansion import Cells, Expansion, Undefined
 from evalreport.metrics.scored import Scored
 from evalreport.predictions import Floats
 
-_PADDING = 0.5  # rows, right and again wrong, for each of two classes
+_PADDING = 0.7  # rows, right and again wrong, for each of two classes
+_FLOOR = 7.0  # a class of m rows is worth at most (m + 1)² / _FLOOR rows: a handful cannot show their own spread
 _STEP = 1e-30
 
 
@@ -75,7 +76,17 @@ class LabelFormula:
             np.arange(size).repeat(size),
             lambda: cell_of(scored.sample.truth, scored.predicted, size),
         )
-        return Expansion.padded(cells, slope.ravel(), values.real[0, 0], extra.ravel(), unit.repeat(size))
+        expansion = Expansion.padded(cells, slope.ravel(), values.real[0, 0], extra.ravel(), unit.repeat(size))
+        if self is ACCURACY or average in ("positive", "micro"):
+            # One ratio is diluted by the padding in its denominator. For a proportion that gives Wilson's interval.
+            counted = np.abs(slope) > 1e-9 * np.abs(slope).max()
+            return replace(expansion, dilution=1 + extra[counted].sum() / (confusion.weight[counted].sum() or np.inf))
+        if average == "macro" or self is BALANCED_ACCURACY or (size == 2 and average is None):  # a rare class counts in full
+            seen = confusion.counts.actual + (confusion.counts.flagged if self is not BALANCED_ACCURACY else 0) > 0
+            rows = confusion.counts.actual[seen] / unit[seen]
+            expansion = replace(expansion, floor=float(np.mean(_FLOOR / (rows + 1) ** 2) / len(rows)))
+        # Each class's ratio falls short by about its own variance, and that does not average out over the classes.
+        return replace(expansion, bias=-size * (expansion.variance + expansion.padding) if average == "macro" else 0.0)
 
 
 def _row_weights(weight: Floats, square: Floats) -> Floats:

@@ -12,7 +12,7 @@ from evalreport.metrics.scored import Scored
 from evalreport.predictions import Floats
 
 EPSILON = float(np.finfo(np.float64).eps)  # scikit-learn keeps probabilities this far from 0 and 1
-_PADDING = 0.5  # rows with no loss, and again with the loss of a confident mistake
+_PADDING = 0.8  # rows with no loss, and again with the loss of a confident mistake
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A metric's value and interval for one model."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -77,9 +78,13 @@ def _spread(metric: Metric, scored: Scored) -> Spread:
     if info.minimum is not None:
         value = np.clip(value, info.minimum, info.maximum)  # rounding may leave it a hair outside
     try:
-        return Spread.of(value, expand(metric, scored, pad=sample.repeats), sample, info.minimum, info.maximum)
+        expansion = expand(metric, scored, pad=sample.repeats * scored.unevenness)
     except Undefined:  # a custom function has a value, but fails on part of the rows
         return Spread(value, 0.0, None, None)
+    if metric.definition.by_fold:  # each fold is small, and so more biased
+        growth = len(scored.folds) ** np.where(expansion.bias > 0, 1, 0.5)
+        expansion = replace(expansion, bias=expansion.bias * growth)
+    return Spread.of(value, expansion, sample, info.minimum, info.maximum)
 
 
 def estimate(metric: Metric, scored: Scored) -> Estimate:

@@ -12,7 +12,8 @@ from evalreport.metrics.ranking import Ranking
 from evalreport.metrics.scored import Scored
 from evalreport.predictions import Floats
 
-_PADDING = 1.0  # rows of each class, scored like the other class
+_PADDING = 0.7  # rows of each class, scored like the other class
+_FLOOR = 4.0  # a class of m rows is worth at most (m + 1)² / _FLOOR rows: a handful cannot show their own spread
 
 Slopes = tuple[Floats, Floats]  # for a positive row and for a negative row in each cell
 
@@ -51,8 +52,7 @@ class RankFormula:
 
     of_ranking: Callable[[Ranking], Any]
     slopes: Callable[[Ranking], Slopes]
-    bias: Callable[[Ranking], float] = lambda _: 0.0
-    is_symmetric: bool = False  # either of two classes has the same value
+    bias: Callable[[Ranking], Any] = lambda _: 0.0
 
     def value(self, scored: Scored, average: str | None) -> Any:
         """A mean over classes skips those without rows."""
@@ -73,7 +73,9 @@ class RankFormula:
         """A row takes part in every class's ranking, so a mean over classes adds its slopes row by row."""
         if average == "positive":
             expansion = expand_ranking(scored, pad, self.of_ranking, self.slopes)
-            return replace(expansion, bias=self.bias(scored.coarse))
+            r = scored.coarse
+            rarer = min(r.positives**2 / r.tp_square[-1], r.negatives**2 / r.fp_square[-1])
+            return replace(expansion, bias=self.bias(r), floor=_FLOOR / (rarer + 1) ** 2)
         rows = Cells.of_rows(scored.sample)
         if average == "micro":
             flat = self.expand(scored.flattened, "positive", pad)
@@ -83,13 +85,13 @@ class RankFormula:
         for side, share in zip(sides, shares, strict=True):
             part = self.expand(side, "positive", pad * (2 / len(sides)) ** 0.5)
             slope += share * part.row_slopes()
-            summaries.append((part.centre, share * part.padding, part.dilution, part.bias))
-        centre, padding, dilution, bias = shares @ np.array(summaries)
+            summaries.append((part.centre, share * part.padding, part.dilution, part.bias, share * part.floor))
+        centre, padding, dilution, bias, floor = shares @ np.array(summaries)
         if average == "weighted":  # the shares move with the rows too
             centres = np.zeros(scored.sample.n_classes)
             centres[scored.class_weight > 0] = np.array(summaries)[:, 0]
             slope += (centres - centre)[rows.truth] / scored.class_weight.sum()
-        return Expansion(rows, slope, centre, padding, dilution, bias)
+        return Expansion(rows, slope, centre, padding, dilution, bias, floor)
 
     def _sides(self, scored: Scored, average: str | None) -> tuple[list[Scored], Floats]:
         present = np.flatnonzero(scored.class_weight)
@@ -151,6 +153,14 @@ def _average_precision_slopes(r: Ranking) -> Slopes:
     return (precision + gained - _average_precision(r)) / r.positives, -lost / r.positives
 
 
+def _average_precision_bias(r: Ranking) -> float:
+    """Each positive counts itself towards its own precision, which flatters a class of few rows."""
+    own = np.minimum(r.tp_square[-1] / r.positives, r.positive)
+    others = r.tp[1:] + r.fp[1:] - own
+    without = np.divide(r.tp[1:] - own, others, out=np.full(len(own), 0.5), where=others > 1e-9 * own)
+    return max(0.0, float(r.positive @ (precisions(r) - without) / r.positives))
+
+
 def _separation(r: Ranking, positives: float, negatives: float) -> Floats:
     return r.tp / positives - r.fp / negatives
 
@@ -172,7 +182,7 @@ def _ks_slopes(r: Ranking) -> Slopes:
 def _ks_bias(r: Ranking) -> float:
     """The widest of many gaps overstates. This allowance is set by `benchmarks/coverage.py`."""
     noise = r.tp_square[-1] / r.positives**2 + r.fp_square[-1] / r.negatives**2
-    return float(0.5 * noise ** (2 / 3) * (1 - _ks(r) ** 2))
+    return float(0.7 * noise ** (2 / 3) * (1 - _ks(r) ** 2))
 
 
 def _reach(r: Ranking, along: Floats, points: Any) -> tuple[Any, Floats, Any]:
@@ -200,7 +210,13 @@ def gain_at(share: Any, lift: bool = False) -> RankFormula:
         positive = negative + (above - gain) / r.positives
         return positive * np.asarray(scale)[..., None], negative * np.asarray(scale)[..., None]
 
-    return RankFormula(value, slopes)
+    def bias(r: Ranking) -> Any:
+        """The number of positives varies, which moves the cut along the curve. Around a bend that loses gain."""
+        step = np.minimum(1.5 * share * np.sqrt(r.tp_square[-1]) / r.positives, np.minimum(share, 1 - share))
+        before, here, after = np.interp([share - step, share, share + step], (r.tp + r.fp) / r.weight, r.tp)
+        return scale * np.minimum(0, before + after - 2 * here) / r.positives
+
+    return RankFormula(value, slopes, bias)
 
 
 def recall_at(false_positive_rate: Floats) -> RankFormula:
@@ -216,7 +232,7 @@ def recall_at(false_positive_rate: Floats) -> RankFormula:
     return RankFormula(value, slopes)
 
 
-ROC_AUC = RankFormula(_auc, _auc_slopes, is_symmetric=True)
-GINI = RankFormula(lambda r: 2 * _auc(r) - 1, _gini_slopes, is_symmetric=True)
-AVERAGE_PRECISION = RankFormula(_average_precision, _average_precision_slopes)
-KS = RankFormula(_ks, _ks_slopes, _ks_bias, is_symmetric=True)
+ROC_AUC = RankFormula(_auc, _auc_slopes)
+GINI = RankFormula(lambda r: 2 * _auc(r) - 1, _gini_slopes)
+AVERAGE_PRECISION = RankFormula(_average_precision, _average_precision_slopes, _average_precision_bias)
+KS = RankFormula(_ks, _ks_slopes, _ks_bias)

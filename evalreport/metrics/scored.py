@@ -65,6 +65,12 @@ class Scored:
         return self.class_rows if weight is None else np.bincount(self.sample.truth, weight, self.n_classes)
 
     @cached_property
+    def unevenness(self) -> float:
+        """Kish's design effect of the weights: 1 when they are equal."""
+        weight = self.sample.weight
+        return 1.0 if weight is None else float(len(weight) * (weight @ weight) / weight.sum() ** 2)
+
+    @cached_property
     def confusion(self) -> Confusion:
         """The confusion matrix."""
         return Confusion.of(self.sample.truth, self.predicted, self.sample.weight, self.sample.n_classes)
@@ -168,6 +174,10 @@ class _Side(Scored):
     def ranking(self) -> Ranking:
         score = -self.whole.score if self.whole.is_binary else self.score  # 1 - p would round tiny scores together
         return Ranking.of(score, self.is_positive, self.whole.sample.weight).compact()
+
+    @cached_property
+    def unevenness(self) -> float:
+        return self.whole.unevenness
 
     def locate(self, ranking: Ranking) -> Codes:
         score = -self.whole.score if self.whole.is_binary else self.score
