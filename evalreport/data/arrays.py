@@ -21,7 +21,9 @@ TEXT = pa.large_string()
 
 
 def from_numpy(values: NDArray[Any]) -> Cells:
-    """An array of numbers, sharing its memory where it can."""
+    """An array of numbers or booleans, sharing its memory where it can."""
+    if values.dtype == np.bool_:
+        return from_numpy(values.view(np.uint8)).cast(pa.bool_())
     buffer = pa.py_buffer(np.ascontiguousarray(values))
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
 
@@ -75,7 +77,7 @@ def matches(texts: Cells, pattern: str) -> Mask:
 
 def select(cells: Cells, chosen: Mask) -> Cells:
     """The cells that a mask marks."""
-    return cells.filter(from_numpy(chosen.view(np.uint8)).cast(pa.bool_()))
+    return cells.filter(from_numpy(chosen))
 
 
 def is_text(cells: Cells) -> bool:

@@ -119,7 +119,9 @@ def _check_is_classes(table: Table, name: str, column: Distinct, is_trained: boo
 
 def find_classes(table: Table, name: str, target: Distinct, others: Sequence[str] = ()) -> Classes:
     """The classes of a target. `others` are labels that models predict, which complete a target of one class."""
-    if pair := conventional_pair([*target.names, *others]) or conventional_pair(target.names):
+    if pair := conventional_pair([*target.names, *others]) or (
+        len(target.names) > 1 and conventional_pair(target.names)
+    ):
         return Classes(_usual_spelling(member, target) for member in pair)
     by_key: dict[object, list[int]] = {}
     for at, label in enumerate(target.names):
@@ -163,7 +165,7 @@ def find_positive(config: Config, classes: Classes, rows: Sequence[int], default
         raise config.error(
             location,
             f"this is for two classes, but the target has {len(classes):,}: {listing(classes.names)}. The rarest is "
-            f"{quoted(classes.names[rarest])}, in {counted(rows[rarest], 'row')}. Remove the key, or correct the labels.",
+            f"{quoted(classes.names[rarest])}, in {counted(rows[rarest], 'row')}. Remove it, or correct the labels.",
         )
     pair = conventional_pair(classes.names)
     label = given if given is not None else default or (pair[1] if pair else None)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from evalreport.config import DatasetConfig
-from evalreport.data.arrays import TEXT, Cells, is_date, is_number, is_text, matches, to_numpy
+from evalreport.data.arrays import TEXT, Cells, from_numpy, is_date, is_number, is_text, matches, to_numpy
 from evalreport.data.dates import NO_DATE, date_readings, typed_dates
 from evalreport.data.distinct import Distinct
 from evalreport.data.identifiers import is_named_as_identifier
@@ -22,6 +22,7 @@ from evalreport.predictions import Floats, Mask
 Kind = Literal["number", "category", "boolean", "date", "text"]
 
 _STRAY_SHARE = 0.05  # words in at most this share of a column's cells are slips among numbers or dates
+_SAMPLE = 500
 _FEW_LEVELS = 12  # a column of more distinct numbers than this is a quantity, even if a word fills many cells
 
 
@@ -44,6 +45,14 @@ class Typed:
         return self.values.codes < 0 if isinstance(self.values, Distinct) else np.isnan(self.values)
 
 
+def _may_hold_quantities(texts: Cells) -> bool:
+    """A quick look, which spares the work of parsing a million names or identifiers."""
+    if len(texts) <= 10 * _SAMPLE:
+        return bool(matches(texts, "(?s).*[0-9].*").any())
+    sample = texts.take(from_numpy(np.arange(0, len(texts), len(texts) // _SAMPLE)))
+    return bool(Numerals.of(sample).is_number.any() or not np.isnat(date_readings(sample)).all())
+
+
 class Columns:
     """Reads the columns of a table, and adds what it assumed to the table's notes."""
 
@@ -51,6 +60,11 @@ class Columns:
         self.table, self.options = table, options
         self.missing = [tidy(spelling) for spelling in options.missing]
         self.categorical = {found for name in options.categorical for found in table.header.find(name)}
+        self._typed: dict[str, Typed] = {}
+
+    def keep(self, rows: Mask) -> "Columns":
+        """The same for some of the rows."""
+        return Columns(self.table.keep(rows), self.options)
 
     def note(self, name: str, sentence: str) -> None:
         """Record something about a column. It goes on the page, so it must not quote a cell."""
@@ -87,7 +101,12 @@ class Columns:
         return self._as_numbers(name, column, numerals)
 
     def typed(self, name: str) -> Typed:
-        """A column as numbers or dates if that is what it holds, else as categories."""
+        """A column as numbers or dates if that is what it holds, else as categories. It is read only once."""
+        if name not in self._typed:
+            self._typed[name] = self._infer(name)
+        return self._typed[name]
+
+    def _infer(self, name: str) -> Typed:
         cells = self.table.columns[name]
         if name in self.categorical or pa.types.is_dictionary(cells.type):
             return Typed("category", self.categories(name))
@@ -99,14 +118,18 @@ class Columns:
         column = self._without_number_gaps(written)
         if len(column.texts) and column.among(["true", "false"]).all():
             return Typed("boolean", column.spread(column.among(["true"]).astype(np.float64), np.nan))
-        return self._from_text(name, column) or Typed("category", self._as_categories(written))
+        if (typed := self._from_text(name, column)) is None:
+            return Typed("category", self._as_categories(written))
+        if unusual := int(written.counts[written.among(NUMBER_GAPS - GAPS) & ~written.among(self.missing)].sum()):
+            self.note(name, f"has a dash, a dot or a word for nothing in {counted(unusual, 'row')}, taken as missing.")
+        return typed
 
     def _from_text(self, name: str, column: Distinct) -> Typed | None:
-        if not matches(column.texts, "(?s).*[0-9].*").any():
+        if not _may_hold_quantities(column.texts):
             return None
-        numerals = Numerals.of(column.texts)
-        if matches(column.texts, "[0-9]+").all() and matches(column.texts, "0[0-9]{2,}").any():
+        if matches(column.texts, "0[0-9]{2,}").any() and matches(column.texts, "[0-9]+").all():
             return None  # codes, such as postcodes
+        numerals = Numerals.of(column.texts)
         if numerals.is_number.all():
             return self._finite(name, self._as_numbers(name, column, numerals))
         readings = date_readings(column.texts)

@@ -46,10 +46,9 @@ def typed_dates(cells: Cells) -> Dates:
 
 def date_readings(texts: Cells) -> tuple[Dates, Dates]:
     """The moments that some texts spell, with NaT for the rest: if `03/04` has its day first, and if its month."""
-    looks_right = matches(texts, _SPELLING)
-    if not looks_right.any():
+    if not matches(texts, _SPELLING).any():
         return (np.full(len(texts), NO_DATE),) * 2
-    if looks_right.all():
+    if matches(texts, "[0-9]{4}-[0-9]{2}-[0-9]{2}.*").all():
         for zone in (None, "UTC"):
             with suppress(pa.ArrowInvalid):  # ISO 8601 needs none of the work below
                 return (typed_dates(texts.cast(pa.timestamp("us", zone))),) * 2
@@ -59,7 +58,7 @@ def date_readings(texts: Cells) -> tuple[Dates, Dates]:
 
     def reading(order: str) -> Dates:
         midnights = np.array([_day(text, order) for text in days.names], "datetime64[us]")
-        return days.spread(midnights, NO_DATE) + time_of_day
+        return np.asarray(days.spread(midnights, NO_DATE) + time_of_day)
 
     return reading("dm"), reading("md")
 

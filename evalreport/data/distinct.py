@@ -28,6 +28,14 @@ def renumber(codes: Codes, new: Iterable[int] | Codes, count: int) -> Codes:
     return lookup[codes]
 
 
+def count_codes(codes: Codes, count: int) -> Codes:
+    """How often each code occurs, gaps aside. It goes block by block, as `bincount` widens all that it is given."""
+    counts, step = np.zeros(count + 1, np.int64), max(2**16, count)
+    for start in range(0, len(codes), step):
+        counts += np.bincount(codes[start : start + step] + 1, minlength=count + 1)
+    return counts[1:]
+
+
 @dataclass(frozen=True)
 class Distinct:
     """Codes into sorted, tidy texts, each of which occurs. An empty cell is -1."""
@@ -52,7 +60,7 @@ class Distinct:
     @cached_property
     def counts(self) -> Codes:
         """How many rows hold each text."""
-        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+        return count_codes(self.codes, len(self.texts))
 
     def among(self, spellings: Iterable[str]) -> Mask:
         """Which texts are one of some spellings, in any case."""
@@ -105,4 +113,4 @@ def _tidied(texts: Cells) -> Cells:
     if not foreign.any():
         return texts
     tidied = from_texts([tidy(text) for text in select(texts, foreign).to_pylist()])
-    return pc.replace_with_mask(texts, from_numpy(foreign.view(np.uint8)).cast(pa.bool_()), tidied)
+    return pc.replace_with_mask(texts, from_numpy(foreign), tidied)

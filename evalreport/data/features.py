@@ -5,10 +5,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from evalreport.data.columns import Typed
+from evalreport.data.columns import Columns, Typed
 from evalreport.data.distinct import Distinct
-from evalreport.data.identifiers import FREE_TEXT, numbers_identify, text_identifies
-from evalreport.predictions import Codes, Floats, Mask
+from evalreport.data.identifiers import FREE_TEXT, IDENTIFIER, ROW_INDEX, numbers_identify, text_identifies
+from evalreport.data.roles import role_columns
+from evalreport.data.sources import Source
+from evalreport.data.spelling import listing
+from evalreport.data.table import UNNAMED, Table
+from evalreport.errors import DataError
+from evalreport.predictions import Floats, Mask, Output
 from evalreport.results import ColumnInfo
 
 if TYPE_CHECKING:
@@ -17,40 +22,90 @@ if TYPE_CHECKING:
 EMPTY, CONSTANT, NOT_PLAIN = "empty", "constant", "lists or objects"
 
 
-def describe(name: str, column: Typed, is_training: Mask | None = None) -> ColumnInfo:
+def describe_features(
+    source: Source, columns: Columns, predictions: set[str], stored: dict[str, Output], is_test: Mask | None
+) -> list[ColumnInfo]:
+    """Every column that a model may be given. `predictions` are the columns that the stored models took."""
+    config, table = source.config, columns.table
+    # A separate test file counts its rows afresh, so a row index shows in the training rows alone.
+    first_file = None if source.test_file is None or is_test is None else ~is_test
+    names = _candidates(source, columns, predictions, stored)
+    described = [describe(columns, name, first_file) for name in names]
+    for info in described:
+        if config.dataset.features or source.builtin:
+            info.left_out, info.identifier = None, info.identifier and not source.builtin
+    described = [info for info in described if not is_trailing_separator(info)]
+    if not described:
+        raise DataError(f"{table.source}: no column is left for a model to learn from.")
+    if (test_file := source.test_file) is not None:
+        lacking = [info.name for info in described if info.left_out is None and not test_file.header.find(info.name)]
+        if lacking:
+            message = f"{test_file.source} has no column {listing(lacking)}. Add it, or list it in dataset.exclude."
+            raise config.error(("split", "test"), message)
+    return described
+
+
+def _candidates(source: Source, columns: Columns, predictions: set[str], stored: dict[str, Output]) -> list[str]:
+    config, table = source.config, columns.table
+    if listed := list(dict.fromkeys(map(table.name, config.dataset.features or []))):
+        if clashes := [name for name in listed if name in predictions]:
+            raise config.error(("dataset", "features"), f"{listing(clashes)} holds stored predictions. Remove it here.")
+        return listed
+    taken = predictions | {table.name(name) for name in [*dict(role_columns(config)).values(), *config.dataset.exclude]}
+    scores = [output.score for output in stored.values() if output.score is not None and output.score.ndim == 1]
+    names = []
+    for name in (name for name in source.own_columns if name not in taken):
+        if columns.is_plain(name) and any(_mirrors(columns.typed(name), score) for score in scores):
+            columns.note(name, "is the other class's side of a stored prediction, so it is not a feature.")
+        else:
+            names.append(name)
+    return names
+
+
+def _mirrors(column: Typed, score: Floats) -> bool:
+    """Whether a column is 1 - p for a stored probability, or -s for a stored score."""
+    if column.kind != "number" or column.gaps.all():
+        return False
+    totals = (np.asarray(column.values) + score)[~column.gaps]
+    rounding = min(0.011, float(np.ptp(score)) / 20)
+    return any(bool((np.abs(totals - total) < rounding).all()) for total in (0, 1))
+
+
+def describe(columns: Columns, name: str, first_file: Mask | None = None) -> ColumnInfo:
     """A column in figures, with the reason to leave it out if there is one."""
-    info = ColumnInfo(name=name, kind=column.kind, missing=int(column.gaps.sum()))
+    if not columns.is_plain(name):
+        return ColumnInfo(name=name, kind="text", left_out=NOT_PLAIN)
+    column = columns.typed(name)
+    reason = _reason_to_leave_out(name, column, first_file)
+    if name in columns.categorical and reason not in (EMPTY, CONSTANT):
+        reason = None
+    kind = "text" if reason == FREE_TEXT else column.kind
+    is_identifier = reason in (ROW_INDEX, IDENTIFIER)
+    return ColumnInfo(name=name, kind=kind, missing=int(column.gaps.sum()), left_out=reason, identifier=is_identifier)
+
+
+def _reason_to_leave_out(name: str, column: Typed, first_file: Mask | None) -> str | None:
     values = column.values
     cells = values.codes if isinstance(values, Distinct) else values
-    if info.missing == len(cells):
-        info.left_out = EMPTY
-    elif (cells == cells[0]).all():  # one value with gaps is not constant: a tick or nothing says something
-        info.left_out = CONSTANT
-    elif isinstance(values, Distinct):
-        info.left_out = text_identifies(name, values)
-    elif column.kind == "number":
-        # A separate test file counts its rows afresh, so the training rows are looked at alone.
-        numbers = np.asarray(values[~column.gaps if is_training is None else ~column.gaps & is_training], np.float64)
-        info.left_out = numbers_identify(name, numbers) if len(numbers) else None
-    info.identifier = info.left_out not in (None, EMPTY, CONSTANT, FREE_TEXT)
-    info.kind = "text" if info.left_out == FREE_TEXT else info.kind
-    return info
-
-
-def mirrors(column: Typed, score: Floats) -> bool:
-    """Whether a column is the other class's share of a stored probability or score: 1 - p, or -s."""
-    if column.kind != "number" or score.ndim != 1:
-        return False
-    totals = np.asarray(column.values) + score
-    tolerance = min(0.011, float(score.std()) / 10)
+    if column.gaps.all():
+        return EMPTY
+    if (cells == cells[0]).all():  # one value with gaps is not constant: a tick or nothing says something
+        return CONSTANT
+    if isinstance(values, Distinct):
+        return text_identifies(name, values)
+    rows = ~column.gaps if first_file is None else ~column.gaps & first_file
     return (
-        any(bool((np.abs(totals[~column.gaps] - total) < tolerance).all()) for total in (0, 1))
-        and not column.gaps.all()
+        numbers_identify(name, np.asarray(values[rows], np.float64)) if column.kind == "number" and rows.any() else None
     )
 
 
-def build_frame(columns: dict[str, Typed], rows: int) -> "pd.DataFrame":
-    """Typed columns as a frame."""
+def is_trailing_separator(info: ColumnInfo) -> bool:
+    """Whether a column has neither a name nor a cell, so that nobody meant it as one."""
+    return info.left_out == EMPTY and info.name.startswith(UNNAMED)
+
+
+def build_frame(columns: Columns, described: list[ColumnInfo]) -> "pd.DataFrame":
+    """The described columns as a frame of numbers, booleans, text and dates."""
     import pandas as pd
 
     def series(column: Typed) -> Any:
@@ -58,11 +113,14 @@ def build_frame(columns: dict[str, Typed], rows: int) -> "pd.DataFrame":
             return pd.array(values.texts.take(pa.array(values.codes, mask=column.gaps)), dtype="str")
         return values.astype(np.bool_) if column.kind == "boolean" and not column.gaps.any() else values
 
-    return pd.DataFrame({name: series(column) for name, column in columns.items()}, index=pd.RangeIndex(rows))
+    names = [info.name for info in described if info.left_out != NOT_PLAIN]
+    return pd.DataFrame({name: series(columns.typed(name)) for name in names}, pd.RangeIndex(columns.table.size))
 
 
-def frame_as_given(columns: dict[str, Any], kept: Codes | None) -> "pd.DataFrame":
-    """Columns from Python with their own types, which a user's estimator may rely on."""
+def frame_as_given(source: Source, table: Table, described: list[ColumnInfo]) -> "pd.DataFrame | None":
+    """The described columns with the types that Python gave them, on which a user's estimator may rely."""
+    if source.given is None or not described:
+        return None
     import pandas as pd
 
     def series(values: Any) -> Any:
@@ -72,5 +130,5 @@ def frame_as_given(columns: dict[str, Any], kept: Codes | None) -> "pd.DataFrame
             return pa.chunked_array(values).to_pandas()
         return pd.Series(np.ravel(values) if isinstance(values, np.ndarray) else values)
 
-    frame = pd.DataFrame({name: series(values) for name, values in columns.items()})
-    return frame if kept is None else frame.iloc[kept].reset_index(drop=True)
+    frame = pd.DataFrame({info.name: series(source.given[info.name]) for info in described})
+    return frame if table.kept is None else frame.iloc[table.kept].reset_index(drop=True)

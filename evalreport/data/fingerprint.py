@@ -1,24 +1,23 @@
 """A short digest of the values that a run used. Neither the file's format nor its column order changes it."""
 
 import hashlib
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evalreport.data.distinct import Distinct, code_type
+from evalreport.data.spelling import label_key
 
 
-def fingerprint(parts: Iterable[Any]) -> str:
-    """The digest of some arrays, columns of text and lists of names. None stands for a part that is absent."""
-    digest = hashlib.sha256()
-    for part in parts:
-        if isinstance(part, Distinct):
-            digest.update(repr(part.names).encode(errors="replace"))
-            part = part.codes.astype(code_type(len(part.texts)), copy=False)
-        if isinstance(part, np.ndarray):
-            digest.update(repr(part.shape).encode())
-            digest.update(part.ravel(order="K").view(np.uint8).data)
-        else:
-            digest.update(repr(part).encode(errors="replace"))
+def fingerprint(classes: list[str], *columns: NDArray[Any] | Distinct | None) -> str:
+    """The digest of the classes and some columns. None stands for a role that no column has."""
+    digest = hashlib.sha256(repr([label_key(name) for name in classes]).encode())
+    for column in columns:
+        if isinstance(column, Distinct):
+            digest.update(repr(column.names).encode())
+            column = column.codes.astype(code_type(len(column.texts)), copy=False)
+        digest.update(repr(None if column is None else column.shape).encode())
+        if column is not None:
+            digest.update(column.ravel(order="K").view(np.uint8).data)
     return digest.hexdigest()[:16]

@@ -16,9 +16,10 @@ _THINGS = (
     "account|application|case|client|customer|cust|device|employee|household|invoice|loan|member|order|participant"
     "|passenger|patient|person|record|respondent|row|sample|serial|session|student|subject|ticket|transaction|user"
 )
-_INDEX_NAME = re.compile(r"unnamed \d+( \d+)?|(index )?level \d+|index|idx|row ?(index|names?|num|number|no|nr)?")
+_INDEX_NAME = re.compile(r"unnamed \d+( \d+)?|index level \d+|level 0|index|idx|row ?(index|names?|num|number|no|nr)?")
 _IDENTIFIER_NAME = re.compile(
-    rf"(.* )?(id|uuid|guid|identifier|ssn|iban)( \d+)?|id .*|(.* )?({_THINGS}|phone) ?(id|key|no|nr|num|number|code|ref)"
+    r"(.* )?(id|uuid|guid|identifier|ssn|iban)( \d+)?|id .*"
+    rf"|(.* )?({_THINGS}|phone) ?(id|key|no|nr|num|number|code|ref)"
 )
 _REMARK_NAME = re.compile(r"(.* )?(comments?|notes?|remarks?|description|text|message)")
 
@@ -46,7 +47,11 @@ def numbers_identify(name: str, values: Floats) -> str | None:
     # No measured quantity takes each of a narrow range of values exactly once.
     if counts_rows or (rows >= 30 and distinct == rows and np.ptp(values) < 2 * rows):
         return ROW_INDEX if values.min() <= 1 else IDENTIFIER
-    return None
+    if rows < 50 or distinct < rows:
+        return None
+    # Nor does it rise with every row, or always run to the same many digits.
+    is_serial = values.min() >= 10**7 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
+    return IDENTIFIER if is_serial or (np.diff(values) > 0).all() else None
 
 
 def text_identifies(name: str, column: Distinct) -> str | None:

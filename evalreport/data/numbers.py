@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalreport.data.arrays import Cells, matches, select, to_numpy
-from evalreport.data.spelling import NUMBER_GAPS
+from evalreport.data.spelling import GAPS
 from evalreport.predictions import Floats, Mask
 
 _CURRENCIES = "[$€£¥₹₩₽]"
@@ -21,16 +21,19 @@ _PLAIN = {
 }
 
 
+def _thousands_marks(mark: str) -> str:
+    return _SPACES + ("," if mark == "." else ".")
+
+
 def _pattern(mark: str) -> str:
-    thousands = "," if mark == "." else "."
-    grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands}{_SPACES}][0-9]{{3}})+"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{_thousands_marks(mark)}][0-9]{{3}})+"
     in_lakhs = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""
     return rf"[-+]?(?:(?:[0-9]+|{grouped}{in_lakhs})(?:[{mark}][0-9]*)?|[{mark}][0-9]+){_EXPONENT}|[-+]?inf(?:inity)?"
 
 
 def plain_decimal_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark of some cells, if they are all bare numbers or gaps, and can be read in only one way."""
-    numbers = [cell for cell in cells if cell and cell.lower() not in NUMBER_GAPS]
+    numbers = [cell for cell in cells if cell and cell.lower() not in GAPS]
     for mark, plain in _PLAIN.items():
         if any(mark in cell and not _EITHER_WAY.fullmatch(cell) for cell in numbers):
             return mark if all(map(plain.fullmatch, numbers)) else None
@@ -51,7 +54,7 @@ class Numerals:
         is_percent = np.zeros(len(texts), np.bool_)
         if (whole := matches(texts, "-?[0-9]+")).all():
             return cls(texts, {".": whole, ",": whole}, is_percent)
-        if not matches(texts, _pattern(".")).all():
+        if matches(texts, r".*[^-+0-9.,:/ eE].*|.*[0-9] ?-").any():
             is_percent = matches(texts, r".*%\)?")
             texts = _undecorated(texts)
         return cls(texts, {mark: matches(texts, _pattern(mark)) for mark in ".,"}, is_percent)
@@ -75,12 +78,14 @@ class Numerals:
     def values(self, mark: str) -> Floats:
         """The numbers, with NaN for each text that is none."""
         digits = select(self.bare, self.fits[mark])
-        digits = pc.replace_substring_regex(digits, f"[{',' if mark == '.' else '.'}{_SPACES}]", "")
+        for between_thousands in _thousands_marks(mark):
+            digits = pc.replace_substring(digits, between_thousands, "")
         digits = pc.replace_substring(digits, mark, ".")
         values = np.full(len(self.bare), np.nan)
         values[self.fits[mark]] = to_numpy(digits.cast(pa.float64()), np.float64)
         # Rounding gives 7.1% the very value of 0.071, which a bare division misses by one bit.
-        values[self.is_percent] = [float(f"{value / 100:.15g}") for value in values[self.is_percent].tolist()]
+        with np.errstate(over="ignore"):
+            values[self.is_percent] = np.round(values[self.is_percent] / 100, 14)
         return values
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,15 +12,16 @@ import yaml
 
 from evalreport.config import DatasetConfig
 from evalreport.config.schema import DEFAULT_FOLDS, MOST_MODELS
-from evalreport.data.classes import Classes, conventional_pair, find_classes, read_labels, without_gaps
+from evalreport.data.classes import Classes, conventional_pair, find_classes, without_gaps
 from evalreport.data.columns import Columns
 from evalreport.data.distinct import Distinct
+from evalreport.data.features import is_trailing_separator
 from evalreport.data.formats import read_file
 from evalreport.data.roles import column_problem
-from evalreport.data.rows import header_rows
+from evalreport.data.rows import without_headers
 from evalreport.data.spelling import GAPS, counted, fold, label_key, listing, natural_order, quoted, words
 from evalreport.data.survey import Stored, Survey, find_predictions, likely_targets
-from evalreport.data.table import UNNAMED, Request, Table, starred
+from evalreport.data.table import Request, Table, starred
 from evalreport.errors import DataError, InputError
 from evalreport.predictions import Codes
 from evalreport.results import BASELINE
@@ -35,7 +36,7 @@ _COMMENT_COLUMN = 40
 def propose_config(path: Path, target: str | None, folder: Path) -> str:
     """YAML that runs from `folder`, with comments that say what was guessed."""
     named = frozenset([fold(target)] if target is not None else [])
-    options = DatasetConfig(target=target or "")
+    options = _options(target or "")
     table = read_file(path, Request(options, named, named))
     if not table.size:
         raise DataError(f"{path}: the table has no rows.")
@@ -43,7 +44,11 @@ def propose_config(path: Path, target: str | None, folder: Path) -> str:
         raise InputError(_ask_for_target(Columns(table, options)))
     if problem := column_problem(table, target):
         raise InputError(problem)
-    return "\n".join(_study(table, table.header.find(target)[0]).lines(_relative(path, folder))) + "\n"
+    return "\n".join(_study(table, table.name(target)).lines(_relative(path, folder))) + "\n"
+
+
+def _options(target: str, missing: Sequence[str] = ()) -> DatasetConfig:
+    return DatasetConfig.model_validate({"target": target, "missing": missing})
 
 
 def _ask_for_target(columns: Columns) -> str:
@@ -63,12 +68,9 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def _study(table: Table, target: str) -> "Proposal":
-    columns = Columns(table, DatasetConfig(target=target))
-    labels = read_labels(columns, target)
-    is_data = ~header_rows(columns, target, labels)
-    labels = labels.keep(is_data)
+    columns, labels = without_headers(Columns(table, _options(target)), target)
     missing = labels.without(~labels.among(GAPS)).names
-    columns = Columns(table.keep(is_data), DatasetConfig(target=target, missing=missing))
+    columns = Columns(columns.table, _options(target, missing))
     labels = without_gaps(columns, target, labels, is_trained=False)
     table, labels = columns.table.keep(labels.codes >= 0), labels.keep(labels.codes >= 0)
     spellings = _main_spellings(labels)
@@ -82,7 +84,7 @@ def _study(table: Table, target: str) -> "Proposal":
     survey.look_at([name for name in table.columns if name != target])
     if gap_words := [word for word in survey.gap_words() if not classes.alike(word)]:
         survey.columns, unread = (
-            Columns(table, DatasetConfig(target=target, missing=missing + gap_words)),
+            Columns(table, _options(target, missing + gap_words)),
             survey.problems,
         )
         survey.problems = {}
@@ -180,7 +182,7 @@ class Proposal:
                 yield f"  #   {quoted(Path(source).name + str(error).removeprefix(source), 500)[1:-1]}"
         by_reason: dict[str, list[str]] = {}
         for name, info in self.others.items():
-            if info.left_out and not (info.left_out == "empty" and name.startswith(UNNAMED)):
+            if info.left_out and not is_trailing_separator(info):
                 by_reason.setdefault(info.left_out, []).append(name)
         yield from (f"  # Not trained on ({reason}): {listing(names)}" for reason, names in by_reason.items())
 

@@ -96,11 +96,11 @@ def column_problem(table: Table, name: str) -> str | None:
 def _clashes(config: Config, table: Table) -> Iterator[tuple[Location, str]]:
     roles: dict[str, Location] = {}
     for location, name in role_columns(config):
-        (column,) = table.header.find(name)
+        column = table.name(name)
         if roles.get(column) == ("dataset", "target"):
             yield location, f"{quoted(name)} is the target. Name another column."
         roles.setdefault(column, location)
     for at, name in enumerate(config.dataset.features or []):
-        if role := roles.get(table.header.find(name)[0]):
+        if role := roles.get(table.name(name)):
             role_key = ".".join(map(str, role))
             yield ("dataset", "features", at), f"{quoted(name)} is already {role_key}, so it cannot be a feature."

@@ -3,45 +3,76 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from evalreport.data.arrays import is_text, matches, to_mask
+from evalreport.data.arrays import matches, to_numpy
+from evalreport.data.classes import read_labels, without_gaps
 from evalreport.data.columns import Columns
 from evalreport.data.distinct import Distinct
-from evalreport.data.spelling import quoted
+from evalreport.data.roles import is_trained
+from evalreport.data.sources import Source
+from evalreport.data.spelling import counted, quoted
 from evalreport.data.table import UNNAMED, Table
 from evalreport.dataset import Dates
+from evalreport.errors import DataError
 from evalreport.predictions import Codes, Floats, Mask
 
 TRAINING_WORDS = ("train", "training")
 TEST_WORDS = ("test", "testing", "holdout")
 
 
-def blank_rows(table: Table, suspects: Mask) -> Mask:
-    """Those of some rows that are empty in every column that was read."""
-    part = table.keep(suspects)
-    is_blank = np.ones(part.size, np.bool_)
-    for name in table.columns:
-        if is_blank.any():
-            cells = part.cells(name)
-            is_blank &= to_mask(pc.is_null(cells, nan_is_null=True)) | (is_text(cells) and matches(cells, r"\s*"))
-    return _among(suspects, is_blank)
+def usable_rows(source: Source) -> tuple[Columns, Distinct, dict[str, int]]:
+    """The rows that can count, their labels, and how many were left out for each reason."""
+    options, table = source.config.dataset, source.table
+    columns, labels = without_headers(Columns(table, options), source.target)
+    labels = without_gaps(columns, source.target, labels, is_trained(source.config))
+    has_target = labels.codes >= 0
+    columns, labels = columns.keep(has_target), labels.keep(has_target)
+    dropped = {"no target": len(has_target) - len(labels.codes)}
+    if dropped["no target"] and (blank := min(table.count_blank_rows(), dropped["no target"])):
+        table.notes.append(f"Skipped {counted(blank, 'blank row')}.")
+        dropped["no target"] -= blank
+    if not columns.table.size:
+        raise table.error(None, source.target, "is the target, but no row has a value in it.")
+    if options.weight is not None:
+        has_weight = read_weights(columns, table.name(options.weight)) > 0
+        if not has_weight.any():
+            raise table.error(None, options.weight, "holds the weights, but all are zero.")
+        columns, labels = columns.keep(has_weight), labels.keep(has_weight)
+        dropped["zero weight"] = len(has_weight) - len(labels.codes)
+    return columns, labels, {reason: count for reason, count in dropped.items() if count}
 
 
-def header_rows(columns: Columns, target: str, labels: Distinct) -> Mask:
-    """The rows that repeat the header, as joining files end to end leaves them."""
-    suspects = labels.spread(labels.among([target]), False)
-    part = Columns(columns.table.keep(suspects), columns.options)
-    is_header = np.ones(part.table.size, np.bool_)
-    for name in part.table.columns:
-        if is_header.any() and part.is_plain(name) and not name.startswith(UNNAMED):
-            column = part.written(name)
-            is_header &= column.spread(column.among([name]), False)
-    return _among(suspects, is_header)
+def without_headers(columns: Columns, target: str) -> tuple[Columns, Distinct]:
+    """The rows and their labels, but for the copies of the header that joining files end to end leaves."""
+    labels = read_labels(columns, target)
+    if not (is_name := labels.among([target])).any():
+        return columns, labels
+    is_header = labels.spread(is_name, False)
+    for name in filter(columns.is_plain, columns.table.columns):
+        if is_header.any() and not name.startswith(UNNAMED):
+            column = columns.keep(is_header).written(name)
+            is_header[is_header.copy()] = column.spread(column.among([name]), False)
+    if is_header.any():
+        columns.table.notes.append(f"Skipped {counted(int(is_header.sum()), 'row')} that repeated the header.")
+    return columns.keep(~is_header), labels.keep(~is_header)
 
 
-def _among(suspects: Mask, guilty: Mask) -> Mask:
-    rows = np.zeros_like(suspects)
-    rows[suspects] = guilty
-    return rows
+def test_rows(source: Source, columns: Columns) -> Mask | None:
+    """Which rows are for testing, where a file or a column says so."""
+    split = source.config.split
+    if source.test_file is not None:
+        is_test = columns.table.places >= source.table.size - source.test_file.size
+        if not is_test.any():
+            raise DataError(f"{source.test_file.source}: no row can be scored. Test rows need their true class.")
+        return is_test
+    return None if split is None or split.column is None else _read_sides(columns, columns.table.name(split.column))
+
+
+def row_numbers(source: Source, table: Table) -> Codes | None:
+    """Each row's number among the data rows of its own file, unless they simply count from 1."""
+    if source.test_file is None:
+        return None if table.kept is None else table.kept + 1
+    first_test_row = source.table.size - source.test_file.size
+    return np.where(table.places < first_test_row, table.places, table.places - first_test_row) + 1
 
 
 def _require(table: Table, name: str, gaps: Mask, role: str) -> None:
@@ -65,7 +96,7 @@ def read_groups(columns: Columns, name: str) -> Codes:
     _require(columns.table, name, column.codes < 0, "group")
     ranks = np.arange(len(column.texts), dtype=np.int32)
     if matches(column.texts, "[0-9]+").all():
-        lengths = np.asarray(pc.binary_length(column.texts).to_pylist())
+        lengths = to_numpy(pc.binary_length(column.texts), np.int64)
         ranks[np.argsort(lengths, kind="stable")] = ranks.copy()
     return ranks[column.codes]
 
@@ -82,8 +113,7 @@ def read_times(columns: Columns, name: str) -> Floats | Dates:
     return columns.numbers(name)
 
 
-def read_sides(columns: Columns, name: str) -> Mask:
-    """Which rows a split column marks for testing."""
+def _read_sides(columns: Columns, name: str) -> Mask:
     column = columns.written(name)
     _require(columns.table, name, column.codes < 0, '"train" or "test"')
     is_test = column.among(TEST_WORDS)

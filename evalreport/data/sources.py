@@ -28,9 +28,9 @@ class Source:
     test_file: Table | None = None  # its rows are the last of `table`
 
     @property
-    def is_file(self) -> bool:
-        """Whether the rows came from a file."""
-        return self.name != PYTHON_SOURCE and self.builtin is None
+    def target(self) -> str:
+        """The column with the true class."""
+        return self.table.name(self.config.dataset.target or "")
 
 
 def open_source(config: Config, data: Any) -> Source:

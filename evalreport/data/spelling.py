@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from decimal import Decimal
+from decimal import Context, Decimal
 
 # Spellings of a missing cell, in lower case. The second set is also missing, but only among numbers or dates.
 GAPS = frozenset(
@@ -14,11 +14,13 @@ NUMBER_GAPS = GAPS | {"none", "nil", "nat", "n.a.", "-nan", "missing", ".", ".."
 
 INVISIBLE = "\0\x1a\u200b\u200e\u200f\ufeff"  # NUL, end of file, zero-width space, direction marks, byte order mark
 
+_EXACT = Context(prec=100)
 _NUMBER = re.compile(r"[-+]?([0-9]{1,40}([.,][0-9]*)?|\.[0-9]+)(e[-+]?[0-9]{1,3})?", re.IGNORECASE)
 
 
 def tidy(text: str) -> str:
     """Text without what cannot be seen: padding, and differences in how accents and spaces are stored."""
+    text = text.encode(errors="replace").decode()  # a lone surrogate cannot be written to any file
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip().strip(INVISIBLE).strip()
 
 
@@ -37,7 +39,7 @@ def label_key(label: str) -> str | Decimal:
     """What is left of a label apart from its case, its number spelling and a closing full stop."""
     folded = fold(label)
     number = as_number(folded)
-    return (folded.removesuffix(".") or folded) if number is None else number
+    return (folded.removesuffix(".") or folded) if number is None else number.normalize(_EXACT)
 
 
 def natural_order(labels: Iterable[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Predictions that are columns of the table. They are checked, matched to classes by name, and never altered."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from evalreport.predictions import Codes, Floats, Mask, Output
 
 _ROUNDING = 1e-6  # how far outside 0 to 1 single precision may put a probability
 _SUM_TOLERANCE = 0.02
+_IF_NUMBERS = "For probabilities or scores, write probability or score in place of predicted."
 _PROBABILITY_WORDS = {"p", "pr", "prob", "proba", "probs", "probability", "pred", "score", "class", "of", "y"}
 
 
@@ -44,22 +46,21 @@ class StoredModels:
     columns: Columns
     optional: Mask | None = None  # rows that are never scored, and so need no prediction
     used: set[str] = field(default_factory=set)  # the columns read so far
-    _labels: dict[str, Distinct] = field(default_factory=dict)
 
+    @cached_property
     def labels(self) -> dict[str, Distinct]:
         """Each column of predicted labels."""
-        for model in self.config.models.values():
-            if model.predicted is not None and (name := self._column(model.predicted)) not in self._labels:
-                column = self.columns.written(name)
-                if len(column.texts) > 2 * MOST_CLASSES:
-                    raise self.columns.table.error(None, name, f"has too many values to be labels. {_IF_NUMBERS}")
-                self._labels[name] = column
-        return self._labels
+        names = [self._column(model.predicted) for model in self.config.models.values() if model.predicted is not None]
+        labels = {name: self.columns.written(name) for name in names}
+        for name, column in labels.items():
+            if len(column.texts) > 2 * MOST_CLASSES:
+                raise self.columns.table.error(None, name, f"has too many values to be labels. {_IF_NUMBERS}")
+        return labels
 
     def complete(self, classes: Classes) -> Classes:
         """The classes of the target, and those that only the models know of."""
         extra: list[str] = []
-        for name, column in self.labels().items():
+        for name, column in self.labels.items():
             extra += self._unseen_classes(name, column, classes)
         for model in self.config.models.values():
             for given in (model.probability, model.score):
@@ -120,18 +121,18 @@ class StoredModels:
         return Output(predicted, values, is_probability)
 
     def _column(self, name: str) -> str:
-        (column,) = self.columns.table.header.find(name)
+        column = self.columns.table.name(name)
         self.used.add(column)
         return column
 
     def _require(self, name: str, gaps: Mask) -> None:
         if (gaps := gaps if self.optional is None else gaps & ~self.optional).any():
-            others = f" Nor do {gaps.sum() - 1:,} more." if gaps.sum() > 1 else ""
-            message = f"has no prediction in this row.{others} Fill it in, or remove the row."
+            others = f" and {gaps.sum() - 1:,} more" if gaps.sum() > 1 else ""
+            message = f"has no prediction in this row{others}. Fill it in, or remove the row."
             raise self.columns.table.error(int(gaps.argmax()), name, message)
 
     def _predicted(self, name: str, classes: Classes) -> Codes:
-        column = self.labels()[name]
+        column = self.labels[name]
         is_class = np.array([classes.find(label) is not None for label in column.names], np.bool_)
         column = column.without(column.among([*GAPS, *self.columns.missing]) & ~is_class)
         self._require(name, column.codes < 0)
@@ -159,14 +160,14 @@ class StoredModels:
             if unknown := [label for label in given if classes.find(label) is None]:
                 raise self.config.error(location, f"{quoted(unknown[0])} is not one of {listing(classes.names)}.")
         else:
-            labels = {self._column(self.config.dataset.target or ""), *self.labels()}
+            labels = {self._column(self.config.dataset.target or ""), *self.labels}
             free = [name for name in table.columns if name not in labels]
             labelled = [(label, name) for name in free if (label := starred(given, name)) is not None]
         candidates: dict[int, list[tuple[str, str]]] = {}
         for label, column in labelled:
             if (at := classes.find(label)) is not None:
                 candidates.setdefault(at, []).append((label, column))
-        by_class = {}
+        by_class: dict[int, str] = {}
         for at, pairs in sorted(candidates.items()):
             best = [column for label, column in pairs if label == classes.names[at]] or [column for _, column in pairs]
             if len(best) > 1 or best[0] in table.header.repeated or best[0] in by_class.values():
@@ -209,9 +210,6 @@ class StoredModels:
             message = f"and those of the other classes add up to {scores[:, row].sum():.4g}, not 1."
             remedy = "If a class has no rows, list all in dataset.classes. For numbers that only rank, use score."
             raise self.columns.table.error(row, names[0], f"{message} {remedy}")
-
-
-_IF_NUMBERS = "For probabilities or scores, write probability or score in place of predicted."
 
 
 def _complement(probability: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """A first look at an unknown table: what each of its columns is likely to be for."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,7 +7,8 @@ import numpy as np
 from evalreport.data.classes import Classes, conventional_pair
 from evalreport.data.columns import Columns, StrayWordsError, Typed
 from evalreport.data.distinct import Distinct
-from evalreport.data.features import NOT_PLAIN, describe
+from evalreport.data.features import describe
+from evalreport.data.identifiers import ROW_INDEX
 from evalreport.data.limits import MOST_CLASSES
 from evalreport.data.rows import TEST_WORDS, TRAINING_WORDS
 from evalreport.data.spelling import GAPS, fold, words
@@ -38,15 +38,12 @@ class Survey:
     def look_at(self, names: list[str]) -> None:
         """Read some columns."""
         for name in names:
-            if not self.columns.is_plain(name):
-                self.described[name] = ColumnInfo(name=name, kind="text", left_out=NOT_PLAIN)
-                continue
             try:
-                self.typed[name] = self.columns.typed(name)
+                self.described[name] = describe(self.columns, name)
             except DataError as error:
                 self.problems[name] = error
             else:
-                self.described[name] = describe(name, self.typed[name])
+                self.typed |= {name: self.columns.typed(name)} if self.columns.is_plain(name) else {}
 
     def gap_words(self) -> list[str]:
         """Words among numbers that are most likely a way of writing "missing"."""
@@ -72,7 +69,7 @@ class Survey:
         """The identifier with the most values, of those that some rows share."""
         counts = {}
         for name, info in self.described.items():
-            if info.identifier and not info.missing and "index" not in (info.left_out or ""):
+            if info.identifier and not info.missing and info.left_out != ROW_INDEX:
                 counts[name] = len(self.columns.written(name).texts)
         shared = [name for name, count in counts.items() if 20 <= count < self.columns.table.size]
         return max(shared, key=counts.__getitem__, default=None)
@@ -163,4 +160,4 @@ def _is_predicted(survey: Survey, name: str, classes: Classes, truth: Codes) -> 
     if len(column.texts) > 2 * len(classes) or None in map(classes.find, column.names):
         return False
     agreement = (classes.encode(survey.columns.table, name, column) == truth).mean()
-    return is_named or bool(agreement > max(Counter(truth.tolist()).values()) / len(truth))
+    return is_named or bool(agreement > np.bincount(truth).max() / len(truth))

@@ -30,6 +30,11 @@ class Request:
     patterns: tuple[str, ...] = ("*",)  # more columns to read
     is_test_file: bool = False
 
+    @property
+    def labels(self) -> set[str]:
+        """The classes that the config names, folded. A row that starts with one is data, even if it says `total`."""
+        return {fold(label) for label in [*(self.options.classes or []), self.options.positive or ""]}
+
     def wants(self, name: str) -> bool:
         """Whether a column is to be read."""
         return fold(name) in self.named or any(starred(pattern, fold(name)) is not None for pattern in self.patterns)
@@ -78,12 +83,22 @@ class Table:
     locate: Callable[[int], str]  # "data.csv:12" for a row of `columns`; it may have to read the file again
     notes: list[str] = field(default_factory=list)  # for the page, so they hold no cell and no path
     decimal_marks: frozenset[str] = frozenset()  # that the format or the columns already parsed are known to use
+    count_blank_rows: Callable[[], int] = lambda: 0  # those with no cell at all, in the columns read or not
     kept: Codes | None = None  # the rows still in use; None for all
 
     @cached_property
     def size(self) -> int:
         """How many rows are in use."""
         return len(next(iter(self.columns.values()), ())) if self.kept is None else len(self.kept)
+
+    @property
+    def places(self) -> Codes:
+        """Where each row in use stands in `columns`."""
+        return np.arange(self.size) if self.kept is None else self.kept
+
+    def name(self, written: str) -> str:
+        """The table's spelling of a column that it is known to have."""
+        return self.header.find(written)[0]
 
     def cells(self, name: str) -> Cells:
         """A column's rows that are in use."""
@@ -95,7 +110,7 @@ class Table:
         """The table with only some of its rows in use."""
         if rows.all():
             return self
-        return replace(self, kept=np.flatnonzero(rows) if self.kept is None else self.kept[rows])
+        return replace(self, kept=self.places[rows])
 
     def place(self, row: int | None) -> str:
         """Where a row in use stands in the source."""
@@ -121,4 +136,5 @@ class Table:
             locate=lambda row: self.locate(row) if row < self.size else other.locate(row - self.size),
             notes=[*self.notes, *(f"In the test file: {note}" for note in other.notes)],
             decimal_marks=self.decimal_marks | other.decimal_marks,
+            count_blank_rows=lambda: self.count_blank_rows() + other.count_blank_rows(),
         )

@@ -12,11 +12,12 @@ TAIL_ROWS = 30  # and the footer among these, blank rows aside
 
 Row = Sequence[str]
 
-_FIGURE = re.compile(r"[-+−($€£ ]*[.,]?\d[\d.,' \xa0\u202f]*(e[-+]?\d+)?[%)$€£ ]*", re.IGNORECASE)
+FIGURE = re.compile(r"[-+−($€£ ]*[.,]?\d[\d.,' \xa0\u202f]*(e[-+]?\d+)?[%)$€£ ]*", re.IGNORECASE)
 _TOTAL = re.compile(
     r"((grand|sub|overall) ?)?(totals?|sum|summe|gesamt(summe|ergebnis)?|totale|totaal|somme|suma|合計|合计|итого)"
     r"( général| general| ?\(.*\))? ?:?"
 )
+_STATISTIC = re.compile("(average|avg|mean|median|count):?")  # in a short table, it may as well be a class
 _FOOTNOTE = re.compile(r"```|#.*|\(?[\d,]+ (rows?|records?)\b.*|(source|notes?|total)\b.*:.*|(generated|exported) .*")
 
 
@@ -53,45 +54,44 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 def find_header(rows: Sequence[Row], named: frozenset[str]) -> Heading:
     """The likeliest header among a file's first rows."""
-    width = usual_width(rows)
-    margin = min((at for row in rows for at, cell in enumerate(row[:HEAD_ROWS]) if cell.strip()), default=0)
+    width, contents = usual_width(rows), [filled(row) for row in rows]
+    margin = min((row.index(cells[0]) for row, cells in zip(rows, contents, strict=True) if cells), default=0)
+    spans = [len(cells) > max(1, (width - margin) // 2) for cells in contents]
+    first = spans.index(True) if any(spans) else 0
 
     def claim(at: int) -> Heading:
-        cells = filled(rows[at])
-        texts = [cell for cell in cells if not _FIGURE.fullmatch(cell)]
-        found = len(named & {fold(cell) for cell in (cells if numbered else texts)})
-        spans = len(cells) > max(1, (width - margin) // 2)
-        # Of rows that name nothing, the first that spans is taken: a later one without numbers is just data.
-        return Heading(found, spans, bool(found) and texts == cells, bool(found) and reach(rows[at]) >= width, -at)
+        texts = [cell for cell in contents[at] if not FIGURE.fullmatch(cell)]
+        # A number names a column only in the row that would be the header anyway.
+        found = len(named & set(map(fold, contents[at] if at == first else texts)))
+        return Heading(
+            found, spans[at], found > 0 and texts == contents[at], found > 0 and reach(rows[at]) >= width, -at
+        )
 
-    numbered = any(_FIGURE.fullmatch(name) for name in named)
-    first = max(map(claim, range(len(rows))), key=lambda heading: (heading.spans, heading.height), default=None)
-    if first is None:
-        return Heading(0, False, False, False, 0)
-    # A number names a column only in the row that would be the header anyway.
-    numbered = False
-    return max(first, *map(claim, range(len(rows))))
+    best = claim(first) if rows else Heading(0, False, False, False, 0)
+    # A wide row that names all that the config does is no title, and looking further would take long.
+    is_certain = best.named == len(named) and best.complete and width > HEAD_ROWS
+    return best if is_certain else max([best, *map(claim, range(len(rows)))])
 
 
-def footer_length(head: Sequence[Row], tail: Sequence[Row]) -> int:
+def footer_length(head: Sequence[Row], tail: Sequence[Row], labels: set[str]) -> int:
     """How many of the last rows are totals, footnotes or blank. `head` holds the first data rows, to compare with."""
-    length = 0
     for at in reversed(range(len(tail))):
-        above = tail[at - 1] if at else ["data"]
-        if filled(tail[at]) and not _is_footer(tail[at], not filled(above), [*head, *tail[:at]]):
-            break
-        length += 1
-    return length
+        row, cells = tail[at], filled(tail[at])
+        if not cells:
+            continue
+        is_set_apart = at > 0 and not filled(tail[at - 1])
+        column = slice(row.index(cells[0]), row.index(cells[0]) + 1)
+        is_value = any(other[column] == row[column] for other in [*tail[:at], *(top for top in head if top != row)])
+        if is_value or fold(cells[0]) in labels or not _reads_as_footer(cells, is_set_apart, len(head) >= 20):
+            return len(tail) - at - 1
+    return len(tail)
 
 
-def _is_footer(row: Row, set_apart: bool, others: Sequence[Row]) -> bool:
-    first, *rest = filled(row)
-    column, label = row.index(first), fold(first)
-    is_total = _TOTAL.fullmatch(label) and all(_FIGURE.fullmatch(cell) or fold(cell) in NUMBER_GAPS for cell in rest)
-    is_footnote = not rest and (_FOOTNOTE.fullmatch(label) or (set_apart and " " in label))
-    if not (is_total or is_footnote):
-        return False
-    return not any(other != row and first in other[column : column + 1] for other in others)  # else it is a value
+def _reads_as_footer(cells: list[str], is_set_apart: bool, is_long_table: bool) -> bool:
+    label, rest = fold(cells[0]), cells[1:]
+    if _TOTAL.fullmatch(label) or (is_long_table and _STATISTIC.fullmatch(label)):
+        return all(FIGURE.fullmatch(cell) or fold(cell) in NUMBER_GAPS for cell in rest)
+    return not rest and bool(_FOOTNOTE.fullmatch(label) or (is_set_apart and " " in label))
 
 
 def layout_notes(above: Sequence[Row], below: Sequence[Row]) -> list[str]:

@@ -63,10 +63,8 @@ def _cells(name: str, values: Any) -> Cells:
         return pa.chunked_array(values)
     if hasattr(values, "__array__") and not np.ma.isMaskedArray(values):
         values = np.asarray(values)
-        if values.dtype.kind in "iuf":
+        if values.dtype.kind in "biuf":
             return from_numpy(values if values.dtype.isnative and values.itemsize <= 8 else values.astype(np.float64))
-        if values.dtype.kind == "b":
-            return from_numpy(values.view(np.uint8)).cast(pa.bool_())
         if values.dtype.kind == "M":
             return pa.array(values.astype("datetime64[us]"))
     return from_values(values.tolist() if isinstance(values, np.ndarray) else list(values))

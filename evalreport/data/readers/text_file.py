@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import io
 import zlib
 from pathlib import Path
 
@@ -43,11 +44,14 @@ def _unpacked(path: Path) -> bytes:
     content = path.read_bytes()
     if not content.startswith(b"\x1f\x8b"):
         return content
-    most = most_unpacked_bytes(size)
+    most, unpacked = most_unpacked_bytes(size), io.BytesIO()
     try:
         with gzip.open(path) as file:
-            content = file.read(most + 1)
+            while unpacked.tell() <= most and (block := file.read(2**22)):
+                unpacked.write(block)
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise DataError(f"{path}: the gzip file is damaged or cut short. Copy or export it again.") from None
-    check_limit(path, len(content), most, "unpacked bytes for a file of its size", "Unpack it, or save it as Parquet.")
-    return content
+    check_limit(
+        path, unpacked.tell(), most, "unpacked bytes for a file of its size", "Unpack it, or save it as Parquet."
+    )
+    return unpacked.getvalue()

@@ -1,8 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
-import re
 import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -43,12 +41,13 @@ def read_workbook(path: Path, request: Request) -> Table:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             chosen = _choose_sheet(path, workbook, request)
             rows, several = chosen.sheet.to_python(), len(workbook.sheet_names) > 1
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
-        raise DataError(f"{path}: cannot read this as a workbook ({error}). Save it again as .xlsx or .csv.") from None
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+        remedy = "Save its table again as .xlsx or .csv or, if it is a zip archive, unpack it."
+        raise DataError(f"{path}: cannot read this as a workbook ({error}). {remedy}") from None
     at = chosen.heading.row
     header, data = Header(path, chosen.head[at]), rows[at + 1 :]
     tail = _texts(data[-layout.TAIL_ROWS :])
-    footer = tail[len(tail) - layout.footer_length(chosen.head[at + 1 :], tail) :]
+    footer = tail[len(tail) - layout.footer_length(chosen.head[at + 1 :], tail, request.labels) :]
     data = data[: len(data) - len(footer)]
     columns = {
         name: from_values([None if row[place] == "" else row[place] for row in data])
@@ -58,7 +57,15 @@ def read_workbook(path: Path, request: Request) -> Table:
     name, first_row = quoted(chosen.sheet.name), (chosen.sheet.start or (0, 0))[0] + at + 2
     notes = [f"The table was read from sheet {name}."] if several and request.options.sheet is None else []
     notes += layout.layout_notes(chosen.head[:at], footer)
-    return Table(str(path), header, columns, lambda row: f"{path}:{first_row + row} (sheet {name})", notes)
+    blank = sum(row.count("") == len(row) for row in data)
+    return Table(
+        str(path),
+        header,
+        columns,
+        lambda row: f"{path}:{first_row + row} (sheet {name})",
+        notes,
+        count_blank_rows=lambda: blank,
+    )
 
 
 def _texts(rows: list[list[Any]]) -> list[Row]:
@@ -69,6 +76,8 @@ def _choose_sheet(path: Path, workbook: CalamineWorkbook, request: Request) -> C
     candidates = []
     for name in _sheet_names(path, workbook, request):
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        remedy = "Delete any stray cell far from the table, or save it as CSV."
+        check_limit(path, sheet.height * sheet.width, MOST_SHEET_CELLS, "cells on a sheet", remedy)
         if head := _texts(sheet.to_python(nrows=layout.HEAD_ROWS)):
             candidates.append(Candidate(sheet, head, layout.find_header(head, request.named)))
     if not candidates:
@@ -93,20 +102,7 @@ def _sheet_names(path: Path, workbook: CalamineWorkbook, request: Request) -> li
 
 
 def _check_size(path: Path) -> None:
-    """Refuse what would exhaust memory: calamine allocates the whole rectangle around a sheet's cells."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
         check_limit(path, unpacked, most_unpacked_bytes(path.stat().st_size), "unpacked bytes", "Save it as CSV.")
-        for member in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
-                remedy = "Delete any stray cell far from the table, or save it as CSV."
-                check_limit(path, _rectangle(archive.read(member)), MOST_SHEET_CELLS, "cells on a sheet", remedy)
-
-
-def _rectangle(sheet: bytes) -> int:
-    """How many cells there are from A1 to the last row and column that hold a value."""
-    cells = set(re.findall(rb'c r="([A-Z]{1,3})(\d{0,9}?)\d{1,3}"[^>/]*>', sheet))  # rows in thousands are few
-    columns = (sum((letter - 64) * 26**at for at, letter in enumerate(reversed(letters))) for letters, _ in cells)
-    return max(columns, default=0) * max((1000 * int(thousands or 0) + 1000 for _, thousands in cells), default=0)
