@@ -1,3 +1,43 @@
 """Evaluate classifiers into one self-contained HTML report."""
 
+from typing import TYPE_CHECKING
+
+from evalreport.errors import (
+    ConfigError,
+    DataError,
+    EvalReportError,
+    InputError,
+    ModelError,
+    OutputError,
+    WorkerError,
+)
+
+if TYPE_CHECKING:
+    from evalreport.api import Report, evaluate, run
+
 __version__ = "0.1.0"
+__all__ = [
+    "ConfigError",
+    "DataError",
+    "EvalReportError",
+    "InputError",
+    "ModelError",
+    "OutputError",
+    "Report",
+    "WorkerError",
+    "evaluate",
+    "run",
+]
+
+
+def __getattr__(name: str) -> object:
+    """Load the API on first use, so that importing the package costs nothing."""
+    if name not in __all__:
+        raise AttributeError(f"module 'evalreport' has no attribute '{name}'")
+    from evalreport import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -17,7 +17,8 @@ class ModelEntry:
     description: str
     path: str
     defaults: dict[str, Any] = field(default_factory=dict)
-    # Encoded categories are collinear, and often constant within a class. These apply only with preprocessing.
+    # Encoded categories are collinear, and often constant within a class. These apply with preprocessing, unless
+    # the config sets one of them.
     safeguards: dict[str, Any] = field(default_factory=dict)
     effort: float = 5.0  # roughly the microseconds that a fit takes for each cell; it only schedules the work
     slow_to_apply: bool = False  # a prediction costs more, the more training rows there were
@@ -44,7 +45,7 @@ MODELS = {
     "qda": ModelEntry(
         "Quadratic discriminant analysis",
         "sklearn.discriminant_analysis.QuadraticDiscriminantAnalysis",
-        safeguards={"solver": "eigen", "shrinkage": 0.01},
+        safeguards={"solver": "eigen", "shrinkage": 0.01, "reg_param": 0.0},
         effort=0.4,
     ),
     "ridge": ModelEntry("Ridge classifier", "sklearn.linear_model.RidgeClassifier", effort=0.2),

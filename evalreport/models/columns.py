@@ -1,27 +1,34 @@
 """Which columns an estimator is given."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from evalreport.dataset import Dataset
 from evalreport.errors import ModelError, did_you_mean
+from evalreport.models.estimators import reads_documents, values_of
 
 
-def columns_to_train_on(params: Mapping[str, Any], dataset: Dataset) -> list[str]:
-    """The features, and any other column that a pipeline with these parameters asks for."""
-    assert dataset.frame is not None
-    available = list(dataset.frame.columns)
-    wanted = set(dataset.features)
-    for name, steps in params.items():
-        for *_, selection in steps if name.rpartition("__")[2] == "transformers" else ():
-            if callable(selection):
-                continue
-            if isinstance(selection, slice) or not all(isinstance(each, str) for each in np.ravel(selection)):
-                return available  # positions count the columns as the user's table has them
-            wanted.update(np.ravel(selection))
+def untouched_frame(dataset: Dataset) -> pd.DataFrame:
+    """The columns for estimators that are not preprocessed. Those from Python keep their own types."""
+    frame = dataset.frame if dataset.frame_as_given is None else dataset.frame_as_given
+    assert frame is not None
+    return frame
+
+
+def columns_to_train_on(estimator: Any, dataset: Dataset) -> list[str]:
+    """The features, and any other column that a pipeline asks for."""
+    if reads_documents(estimator):
+        return _text_column(dataset)
+    available, wanted = list(untouched_frame(dataset).columns), set(dataset.features)
+    for *_, selection in (step for steps in values_of(estimator, "transformers") for step in steps):
+        if callable(selection):
+            continue
+        if not all(isinstance(each, str) for each in np.ravel(selection)):
+            return available  # positions count the columns as the user's table has them
+        wanted.update(np.ravel(selection))
     return [column for column in available if column in wanted]
 
 
@@ -34,8 +41,9 @@ def fitted_names(estimator: Any) -> list[str] | None:
 
 def columns_of_fitted(estimator: Any, dataset: Dataset) -> list[str]:
     """The columns that a fitted estimator needs, in its order."""
-    assert dataset.frame is not None
-    available = list(dataset.frame.columns)
+    if reads_documents(estimator):
+        return _text_column(dataset)
+    available = list(untouched_frame(dataset).columns)
     if (names := fitted_names(estimator)) is not None:
         return _by_name(names, available)
     count = getattr(estimator, "n_features_in_", None)
@@ -47,6 +55,13 @@ def columns_of_fitted(estimator: Any, dataset: Dataset) -> list[str]:
         f"it was fitted on {count} unnamed columns, but the data has {len(available)}. "
         "List them in its order under dataset.features."
     )
+
+
+def _text_column(dataset: Dataset) -> list[str]:
+    columns = [column.name for column in dataset.info.columns if column.kind in ("text", "category")]
+    if len(columns) != 1:
+        raise ModelError(f"it reads one column of text, but the data has {len(columns)}. Name it in dataset.features.")
+    return columns
 
 
 def _by_name(names: list[str], available: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ A ColumnTransformer would sort the text of every category again for each fit and
 become numbers once, by rules that learn nothing, and each fit only indexes arrays.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
@@ -46,9 +46,9 @@ class Table:
         return self.values[:, field], bool(self.is_category[field])
 
 
-def make_table(frame: pd.DataFrame, columns: list[str], kinds: Mapping[str, str]) -> Table:
+def make_table(frame: pd.DataFrame, columns: list[str]) -> Table:
     """The named columns of a frame."""
-    fields = [(place, *field) for place, name in enumerate(columns) for field in _fields(frame[name], kinds.get(name))]
+    fields = [(place, *field) for place, name in enumerate(columns) for field in _fields(frame[name])]
     values = np.empty((len(frame), len(fields)))
     for at, (_, numbers, _) in enumerate(fields):
         values[:, at] = numbers
@@ -57,22 +57,19 @@ def make_table(frame: pd.DataFrame, columns: list[str], kinds: Mapping[str, str]
     return Table(columns, values, origin, is_category)
 
 
-def _fields(cells: "pd.Series[Any]", kind: str | None) -> Iterator[tuple[Floats, bool]]:
+def _fields(cells: "pd.Series[Any]") -> Iterator[tuple[Floats, bool]]:
     def floats(numbers: "pd.Series[Any]") -> Floats:
         return numbers.to_numpy(dtype=float, na_value=np.nan)
 
     if cells.dtype.kind == "M":
-        moments = cells.dt.tz_localize(None)
-        yield floats((moments - pd.Timestamp(0).as_unit("s")).dt.total_seconds()), False
-        yield floats(moments.dt.month), True
-        yield floats(moments.dt.day_of_week), True
-        yield floats(moments.dt.hour), True
-    elif cells.dtype.kind == "m":
-        yield floats(cells.dt.total_seconds()), False
-    elif cells.dtype.kind in "biuf" and kind != "category":
+        yield floats((cells - cells.min()).dt.total_seconds()), False
+        yield floats(cells.dt.month), True
+        yield floats(cells.dt.day_of_week), True
+        yield floats(cells.dt.hour), True
+    elif cells.dtype.kind in "biuf":
         yield floats(cells), False
     else:
-        codes, _ = pd.factorize(cells.astype("str") if cells.dtype == object else cells, sort=True)
+        codes, _ = pd.factorize(cells, sort=True)
         yield np.where(codes < 0, np.nan, codes), True
 
 

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyClassifier
-from sklearn.utils.validation import has_fit_parameter
 
 from evalreport.config import ThresholdConfig
 from evalreport.errors import ModelError
+from evalreport.models.building import configured, number_labels
 from evalreport.models.columns import fitted_names
 from evalreport.models.encoding import Encoder, Table
-from evalreport.models.preparation import Model, numbered_for, parameters_of
+from evalreport.models.estimators import reads_documents, values_of, weight_keyword
+from evalreport.models.preparation import Model
 from evalreport.models.splits import Rows
 from evalreport.predictions import Codes, Floats, MetricSpec, Output
 
@@ -77,7 +78,7 @@ class Fit:
 
     def _own_labels(self, matrix: Matrix) -> Codes:
         known = np.arange(len(self.classes)) if self.model.is_trained else self.estimator.classes_
-        places = pd.Index(known).get_indexer(pd.Index(np.ravel(self.estimator.predict(matrix))))
+        places = pd.Index(known).get_indexer(pd.Index(np.ravel(self.estimator.predict(_as_input(self.model, matrix)))))
         if len(places) != len(matrix) or (places < 0).any():
             raise ModelError("predict did not give one of the model's classes for each row.")
         return self.classes[places]
@@ -85,7 +86,7 @@ class Fit:
     def _own_scores(self, matrix: Matrix, is_probability: bool) -> Floats:
         uses_probability = is_probability or isinstance(self.estimator, DummyClassifier)
         method = "predict_proba" if uses_probability else "decision_function"
-        scores = np.asarray(getattr(self.estimator, method)(matrix), dtype=float)
+        scores = np.asarray(getattr(self.estimator, method)(_as_input(self.model, matrix)), dtype=float)
         if scores.ndim == 1:
             scores = np.column_stack([1 - scores if uses_probability else -scores, scores])
         if scores.shape != (len(matrix), len(self.classes)):
@@ -116,22 +117,25 @@ def fit_model(job: Job, model: Model, rows: Rows, candidate: dict[str, Any]) -> 
         matrix: Matrix = encoder.fit_transform(job.table.take(rows.index), truth, weight)
     else:
         matrix = _unprocessed(job, model, rows.index)
-    estimator, notes, options = numbered_for(model, candidate, classes), [], {}
+    estimator, notes, options = configured(model.estimator, candidate), [], {}
+    number_labels(
+        estimator, {label: int(number[code]) for label, code in model.named_classes.items() if is_present[code]}
+    )
     if not matrix.shape[1]:
         estimator, notes = DummyClassifier(), [NOTHING_VARIES]
-    if weight is not None and (keyword := _weight_keyword(estimator)):
+    if weight is not None and (keyword := weight_keyword(estimator)):
         options[keyword] = weight
     elif weight is not None:
         drawn = _drawn_by_weight(truth, weight, job.seed)
         matrix, truth, notes = matrix.take(drawn, axis=0), truth[drawn], [RESAMPLED]
-    estimator.fit(matrix, truth, **options)
+    estimator.fit(_as_input(model, matrix), truth, **options)
     return Fit(job, model, estimator, classes, encoder, notes)
 
 
 def _unprocessed(job: Job, model: Model, rows: Codes) -> Matrix:
     """Columns as they are: a frame for what may go by their names or types, else plain numbers."""
     frame = job.frame[model.columns]
-    is_pipeline = any(key.rpartition("__")[2] == "steps" for key in parameters_of(model.estimator))
+    is_pipeline = bool(values_of(model.estimator, "steps"))
     names = None if model.is_trained else fitted_names(model.estimator)
     goes_by_name = is_pipeline if model.is_trained else names is not None
     if not goes_by_name and all(dtype.kind in "biuf" for dtype in frame.dtypes):
@@ -141,25 +145,17 @@ def _unprocessed(job: Job, model: Model, rows: Codes) -> Matrix:
     return frame.take(rows).reset_index(drop=True).set_axis(names or model.columns, axis="columns")
 
 
+def _as_input(model: Model, matrix: Matrix) -> Any:
+    if isinstance(matrix, pd.DataFrame) and reads_documents(model.estimator):
+        return matrix.iloc[:, 0].astype("str").fillna("").tolist()
+    return matrix
+
+
 def _relative(weight: Floats | None) -> Floats | None:
     """Weights with a mean of 1, rounded so that their scale cannot reach a fit even through the last bit."""
     if weight is None or weight.min() == weight.max():
         return None
-    return np.divide(weight, weight.mean()).astype(np.float32).astype(np.float64)
-
-
-def _weight_keyword(estimator: Any) -> str | None:
-    """The argument of `fit` through which weights reach the classifier itself."""
-    if hasattr(estimator, "steps"):
-        name, last = estimator.steps[-1]
-        changes_rows = any(hasattr(step, "fit_resample") for _, step in estimator.steps)
-        keyword = None if changes_rows else _weight_keyword(last)
-        return keyword and f"{name}__{keyword}"
-    inner = getattr(estimator, "estimator", None)
-    if hasattr(estimator, "refit") and hasattr(estimator, "scoring") and inner is not None:  # searches pass it on
-        return _weight_keyword(inner)
-    inner_takes_it = inner is None or _weight_keyword(inner) == "sample_weight"
-    return "sample_weight" if inner_takes_it and has_fit_parameter(estimator, "sample_weight") else None
+    return np.array(weight / weight.mean(), dtype=np.float32).astype(float)
 
 
 def _drawn_by_weight(truth: Codes, weight: Floats, seed: int) -> Codes:

@@ -15,6 +15,7 @@ CERTAIN = 0.998
 SUSPICIOUS = 0.97  # a leak with a few errors in it, if no honest column comes near
 NEAR = 0.9
 UNLIKELY_TWIN = 0.05
+AGREEMENT_OF_COPIES = 0.9
 
 
 def column_strengths(table: Table, sample: Sample, seed: int) -> dict[str, float]:
@@ -61,7 +62,7 @@ def find_leaks(strengths: dict[str, float]) -> list[str]:
 
 def count_duplicates(table: Table, truth: Codes, folds: list[Fold]) -> int:
     """How many test rows have a twin among their training rows, beyond what chance explains."""
-    if not table.columns:
+    if not (table.columns and folds):
         return 0
     twin, _ = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(table.values, copy=False), index=False))
     if twin.max() + 1 == len(twin):
@@ -69,18 +70,22 @@ def count_duplicates(table: Table, truth: Codes, folds: list[Fold]) -> int:
     expected = _expected_twins(table, truth)
     is_unlikely = expected < UNLIKELY_TWIN
     labelled = twin * (int(truth.max()) + 1) + truth
-    same = differing = 0
-    chance = 0.0
+    # Columns that depend on each other make more twins than expected. Unlike copies, those often differ in class.
+    twins, agreeing = np.bincount(twin)[twin] - 1, _occurrences(labelled) - 1
+    telling = is_unlikely & (twins > 0)
+    if not telling.any() or np.mean(agreeing[telling] / twins[telling]) < AGREEMENT_OF_COPIES:
+        return 0
+    found, chance = 0, 0.0
     for fold in folds:
         test = fold.test[is_unlikely[fold.test]]
-        agrees = np.isin(labelled[test], labelled[fold.train])
-        same += int(np.count_nonzero(agrees))
-        differing += int(np.count_nonzero(np.isin(twin[test], twin[fold.train]) & ~agrees))
-        chance += expected[test].sum()
-    # Columns that depend on each other make more twins than expected. Unlike copies, those often differ in class.
-    if differing > same / 10 or same <= chance + 3 * np.sqrt(chance):
-        return 0
-    return same - round(chance)
+        found += int(np.count_nonzero(np.isin(labelled[test], labelled[fold.train])))
+        chance += float(expected[test].sum())
+    return found - round(chance) if found > chance + 3 * np.sqrt(chance) else 0
+
+
+def _occurrences(keys: Codes) -> Codes:
+    codes, _ = pd.factorize(keys)
+    return np.bincount(codes)[codes]
 
 
 def _expected_twins(table: Table, truth: Codes) -> Floats:
@@ -89,6 +94,5 @@ def _expected_twins(table: Table, truth: Codes) -> Floats:
     expected = others.astype(float)
     for place in range(len(table.columns)):
         value, _ = pd.factorize(table.column(place)[0], use_na_sentinel=False)
-        cell, _ = pd.factorize(value * (int(truth.max()) + 1) + truth)
-        expected *= (np.bincount(cell)[cell] - 1) / others
+        expected *= (_occurrences(value * (int(truth.max()) + 1) + truth) - 1) / others
     return expected

@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
 HIDDEN = "…"
 MOST_WARNINGS = 5
-NOT_CONVERGED = "The optimiser stopped before it converged."
 
 _PATH = re.compile(r"""(?<![\w/])(?:[A-Za-z]:[\\/]|\\\\|~?/(?=[^\s/]))[^'"\n:;,]*""")
 _CLOCK = re.compile(r"\[\d\d:\d\d:\d\d\] *")
-_LITERAL = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}|(?<![\w.])[-+]?\d[\w.:/+-]*(?<![.:])")
+_LITERAL = re.compile(r"\[.*\]|\{.*\}|(?<![\w.])[-+]?\d[\w.:/+-]*(?<![.:])", re.DOTALL)
+_ARRAY = re.compile(r"\[[\s\[]*[-+]?\d+\.[\d\s][^,].*\]", re.DOTALL)
 
 
-def without_paths(text: str) -> str:
-    """Text without absolute paths."""
+def as_text(params: dict[str, Any]) -> dict[str, str]:
+    """Parameters as the page shows them: short, and without paths or memory addresses."""
+    texts = {key: re.sub(r" at 0x\w+", "", str(value)) for key, value in params.items()}
+    return {key: _one_line(_without_paths(text), 200) for key, text in texts.items()}
+
+
+def _without_paths(text: str) -> str:
     return _PATH.sub(HIDDEN, text)
 
 
@@ -26,14 +32,14 @@ class Censor:
         self.frame = frame
 
     def error(self, text: str) -> str:
-        """An error without paths or text cells. Its numbers stay, as they are mostly what explains it."""
-        return _one_line(without_paths(self._without_cells(text[:5000])), 600)
+        """An error without paths, text cells or arrays. Other numbers stay, as they are mostly what explains it."""
+        return _one_line(_ARRAY.sub(HIDDEN, _without_paths(self._without_cells(text[:5000]))), 600)
 
     def warnings(self, texts: Iterable[str]) -> list[str]:
         """The different warnings, without paths, text cells, lists or numbers."""
         different = list(dict.fromkeys(_CLOCK.sub("", text[:2000]) for text in texts))[:100]
         cleaned = self._without_cells("\0".join(different)).split("\0") if different else []
-        lines = (_one_line(_LITERAL.sub(HIDDEN, without_paths(text)), 300) for text in cleaned)
+        lines = (_one_line(_LITERAL.sub(HIDDEN, _without_paths(text)), 300) for text in cleaned)
         return list(dict.fromkeys(lines))[:MOST_WARNINGS]
 
     def _without_cells(self, text: str) -> str:
@@ -41,7 +47,7 @@ class Censor:
             spelling
             for _, cells in self.frame.items()
             if cells.dtype.kind == "O"
-            for cell in cells.dropna().astype("str").unique().tolist()
+            for cell in cells.dropna().unique().tolist()
             for spelling in (cell.strip()[:1000], repr(cell)[1:-1])
             if spelling and spelling in text
         }

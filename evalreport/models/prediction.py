@@ -60,14 +60,17 @@ def _set_up(config: Config, dataset: Dataset) -> _Setup:
         estimators[name].abilities if name in estimators else stored_abilities(dataset.stored[name], config)
         for name in config.models
     ]
-    split, validation = make_splits(config, dataset, training=any(model.is_trained for model in estimators.values()))
+    trained = [model for model in estimators.values() if model.is_trained]
+    split, validation = make_splits(config, dataset, training=bool(trained))
     layout = Layout(split, dataset.sample)
-    _check_threshold(config, dataset, layout, abilities)
+    _check_threshold(config, dataset, abilities)
+    if config.threshold and learns_from_truth(config.threshold) and len(trained) < len(config.models):
+        check_enough_to_choose(config, dataset, layout.distinct_sample)
     metrics = choose_metrics(config.metrics, len(dataset.classes), abilities)
     return _Setup(estimators, layout, Layout(validation, dataset.sample) if validation else None, metrics)
 
 
-def _check_threshold(config: Config, dataset: Dataset, layout: Layout, abilities: list[set[str]]) -> None:
+def _check_threshold(config: Config, dataset: Dataset, abilities: list[set[str]]) -> None:
     if (rule := config.threshold) is None:
         return
     scoring = [able for able in abilities if "scores" in able]
@@ -80,8 +83,6 @@ def _check_threshold(config: Config, dataset: Dataset, layout: Layout, abilities
         problem = f"probabilities run from 0 to 1, so {rule.value:g} cannot divide them. Write 30% as 0.3."
     if problem:
         raise config.error(("threshold",), problem)
-    if learns_from_truth(rule) and (dataset.stored or not layout.split.info.train_rows):
-        check_enough_to_choose(config, dataset, layout.distinct_sample)
 
 
 def _predictions(

@@ -12,7 +12,7 @@ from evalreport.config import Config, SplitConfig
 from evalreport.dataset import Dataset
 from evalreport.errors import ConfigError
 from evalreport.models.dealing import queue_places
-from evalreport.models.labels import sorted_ranks
+from evalreport.models.labels import sorted_classes
 from evalreport.predictions import Codes, Mask, Sample
 from evalreport.results import SplitInfo
 
@@ -158,7 +158,7 @@ class _Splitter:
                 f'class "{self.dataset.classes[(counts == 1).argmax()]}" has one row, which cannot be on both sides of '
                 "a stratified split. Merge or remove the class, or set stratify: false."
             )
-        labels = sorted_ranks(self.config, self.dataset)[rows.sample.truth] if stratify else None
+        labels = sorted_classes(self.config, self.dataset).argsort()[rows.sample.truth] if stratify else None
         try:
             train, test = train_test_split(rows.index, test_size=share, stratify=labels, random_state=seed)
         except ValueError:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+import joblib
 import numpy as np
 import sklearn
 from sklearn.exceptions import ConvergenceWarning
@@ -102,7 +103,8 @@ def _isolated(seed: int) -> Iterator[list[warnings.WarningMessage]]:
         state = np.random.get_state()
         np.random.seed(seed)
         try:
-            with sklearn.config_context(enable_metadata_routing=False):
+            # An estimator's own n_jobs would oversubscribe the cores, and sum its trees in a changing order.
+            with sklearn.config_context(enable_metadata_routing=False), joblib.parallel_config("sequential"):
                 yield caught
         finally:
             np.random.set_state(state)

@@ -1,0 +1,177 @@
+"""The arrays given to `evaluate`, as one table and the config keys that name its columns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from evalreport.errors import DataError
+
+STORED_KEYS = ("probability", "score", "predicted", "confidence")
+
+
+class Arrays:
+    """Columns of equal length, each under a name of its own."""
+
+    def __init__(self, truth: Any, features: Any) -> None:
+        self.columns: dict[str, Any] = {}
+        self._first: tuple[str, int] | None = None
+        self._index: tuple[str, Any] | None = None
+        self._features: set[str] = set()
+        if features is not None and not _is_table(features) and len(_shape(features, "features")) == 1:
+            features = {_own_name(features) or "x0": features}
+        for name, values in ({} if features is None else _named_columns(features, "features")).items():
+            self._check_rows("features", values)
+            self.columns[name] = values
+            self._features.add(name)
+        self.target = self.add("truth", truth)
+
+    def add(self, role: str, values: Any, name: str | None = None) -> str:
+        """Keep a column, and give its name. Text stands for a column of the features."""
+        if isinstance(values, str):
+            if values not in self._features:
+                raise DataError(f'{role}: "{values}" is not a column of features. Pass the values themselves.')
+            return values
+        values = _column(values, role)
+        self._check_rows(role, values)
+        name = name or _own_name(values) or role
+        if name in self._features and _equal(self.columns[name], values):
+            return name
+        while name.casefold() in map(str.casefold, self.columns):
+            name += "_"
+        self.columns[name] = values
+        return name
+
+    def add_slices(self, slices: Any) -> list[str]:
+        """The names of slicing columns, given as a table, as one column, or by name among the features."""
+        if _is_table(slices):
+            return [self.add("slices", values, name) for name, values in _named_columns(slices, "slices").items()]
+        if isinstance(slices, list | tuple) and all(
+            each in self._features if isinstance(each, str) else np.ndim(each) == 1 for each in slices
+        ):
+            return [self.add("slice", each) for each in slices]
+        return [self.add("slice", slices)]
+
+    def not_features(self, names: list[str]) -> list[str]:
+        """Those of `names` that did not come with the features."""
+        return [name for name in names if name not in self._features]
+
+    def add_stored(self, answers: Mapping[str, Any], prefix: str, classes: Any) -> dict[str, Any]:
+        """A model's config, with its arrays of predictions replaced by the names of columns."""
+        config = dict(answers)
+        for key in [key for key in STORED_KEYS if answers.get(key) is not None]:
+            role, values = f"{prefix}{key}", answers[key]
+            if key in ("probability", "score") and len(by_class := self._by_class(values, role, classes)) > 1:
+                config[key] = {label: self.add(role, each, f"{role} of {label}") for label, each in by_class.items()}
+            else:
+                config[key] = self.add(role, values, role)
+        return config
+
+    def model_names(self, values: Any) -> list[Any]:
+        """The keys of a dict of predictions, unless they are classes."""
+        if not isinstance(values, Mapping):
+            return []
+        labels = {_plain(label) for label in self._labels()}
+        return [] if any(_plain(name) in labels for name in values) else list(values)
+
+    def _by_class(self, values: Any, role: str, classes: Any) -> dict[str, Any]:
+        """Unnamed columns are in the order of `classes` or else, as scikit-learn gives them, in sorted order."""
+        if _is_table(values) and not _is_numbered(values):
+            return _named_columns(values, role)
+        if not _is_table(values) and (isinstance(values, str) or len(_shape(values, role)) != 2):
+            return {}
+        columns = list(_named_columns(values, role).values())
+        labels = self._labels() if classes is None else list(classes)
+        if len(columns) not in (1, len(labels)):
+            raise DataError(
+                f"{role}: {len(columns)} columns for {len(labels)} classes. "
+                "Name each column's class, as in classes=estimator.classes_."
+            )
+        return dict(zip(map(str, labels), columns, strict=False))
+
+    def _labels(self) -> list[Any]:
+        import pandas as pd
+
+        labels = pd.Series(np.asarray(self.columns[self.target], dtype=object)).dropna().unique().tolist()
+        return sorted(labels, key=lambda label: (isinstance(label, str), label))
+
+    def _check_rows(self, role: str, values: Any) -> None:
+        self._first = self._first or (role, len(values))
+        if len(values) != self._first[1]:
+            raise DataError(f"{role} has {len(values):,} rows, but {self._first[0]} has {self._first[1]:,}.")
+        if not hasattr(getattr(values, "index", None), "equals"):
+            return
+        self._index = other, index = self._index or (role, values.index)
+        if not index.equals(values.index) and index.isin(values.index).all():
+            raise DataError(
+                f"{role} and {other} have the same pandas index in different orders, so it is unclear which rows "
+                "belong together. Align them with reindex, or pass .to_numpy() to pair them by position."
+            )
+
+
+def _is_table(values: Any) -> bool:
+    return isinstance(values, Mapping) or hasattr(values, "columns")
+
+
+def _names(table: Any) -> list[Any]:
+    return list(table if isinstance(table, Mapping) else getattr(table, "column_names", table.columns))
+
+
+def _is_numbered(table: Any) -> bool:
+    """Whether a frame has only the names that pandas or Polars make up for an array."""
+    return not isinstance(table, Mapping) and (
+        type(table.columns).__name__ == "RangeIndex"
+        or _names(table) == [f"column_{place}" for place in range(len(table.columns))]
+    )
+
+
+def _named_columns(table: Any, role: str) -> dict[str, Any]:
+    if _is_table(table):
+        names = _names(table)
+        if len({str(name) for name in names}) < len(names):
+            raise DataError(f"{role}: two columns share a name. Rename one of them.")
+        return {str(name): _column(table[name], f"{role} {name}") for name in names}
+    if len(_shape(table, role)) != 2:
+        raise DataError(f"{role}: expected a table or a dense 2-D array, with a row for each row of truth.")
+    columns = zip(*table, strict=True) if isinstance(table, list | tuple) else np.asarray(table).T
+    return {f"x{place}": _column(values, role) for place, values in enumerate(columns)}
+
+
+def _shape(values: Any, role: str) -> tuple[int, ...]:
+    if isinstance(values, list | tuple):
+        if not (values and isinstance(values[0], list | tuple | np.ndarray)):
+            return (len(values),)
+        if len({np.size(row) for row in values}) > 1:
+            raise DataError(f"{role}: the rows differ in length.")
+        return len(values), len(values[0])
+    if hasattr(values, "toarray"):
+        raise DataError(f"{role}: a sparse matrix is not supported. Pass .toarray().")
+    return tuple(values.shape) if hasattr(values, "shape") else np.shape(values)
+
+
+def _column(values: Any, role: str) -> Any:
+    """One-dimensional values, from those or from a table or array with a single column."""
+    if _is_table(values) and len(names := _names(values)) == 1:
+        return _column(values[names[0]], role)
+    shape = _shape(values, role)
+    if len(shape) == 2 and shape[1] == 1:
+        return np.asarray(values)[:, 0]
+    if len(shape) != 1:
+        found = f"an array of shape {shape}" if shape else f"a {type(values).__name__}"
+        raise DataError(f"{role}: expected one value for each row, not {found}.")
+    return values if hasattr(values, "to_numpy") or isinstance(values, np.ndarray) else list(values)
+
+
+def _own_name(values: Any) -> str | None:
+    name = getattr(values, "name", None)
+    return name.strip() if isinstance(name, str) else None
+
+
+def _plain(label: Any) -> str:
+    return str(label).strip().casefold().removesuffix(".0")
+
+
+def _equal(first: Any, second: Any) -> bool:
+    import pandas as pd
+
+    return pd.Series(np.asarray(first)).equals(pd.Series(np.asarray(second)))

@@ -1,0 +1,78 @@
+"""What `run` and `evaluate` return."""
+
+import html
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from evalreport.errors import InputError
+from evalreport.files import PAGE_MARK, check_replaceable, write_atomically
+from evalreport.formats import legible, with_span
+from evalreport.report import render_page
+from evalreport.results import BASELINE, Results
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FIELDS = ["model", "metric", "class", "slice", "value", "low", "high", "method", "n", "reason"]
+_RESULTS_MARK = b'"schema_version"'
+
+
+class Report:
+    """The results of one evaluation. Nothing is drawn or written until it is asked for."""
+
+    def __init__(self, results: Results, template: Path | None = None) -> None:
+        self.results = results
+        self._template = template
+
+    @property
+    def metrics(self) -> "pd.DataFrame":
+        """A row for each model and metric: overall, for each class and for each slice."""
+        import pandas as pd
+
+        rows = msgspec.json.decode(self.results.to_json())["metrics"]
+        return pd.DataFrame(rows, columns=_FIELDS).astype(dict.fromkeys(["value", "low", "high"], float))
+
+    @property
+    def passed(self) -> bool:
+        """Whether every gate passed."""
+        return self.results.passed
+
+    def html(self, *, static: bool = False) -> str:
+        """The page. `static` leaves the scripts out."""
+        return render_page(self.results, static=static, template=self._template)
+
+    def save(self, path: str | os.PathLike[str], *, static: bool = False) -> Path:
+        """Write the page or, to a `.json` path, the results. Only a file that evalreport wrote is ever replaced."""
+        target = Path(path).expanduser()
+        if target.suffix.lower() not in (".html", ".htm", ".json"):
+            raise InputError(f"{target}: save writes the page to a .html file, or the results to a .json file.")
+        is_page = target.suffix.lower() != ".json"
+        check_replaceable(target, PAGE_MARK if is_page else _RESULTS_MARK, "save under another name")
+        write_atomically(target, self.html(static=static).encode() if is_page else self.results.to_json())
+        return target
+
+    def _repr_html_(self) -> str:
+        """For notebooks. The frame keeps the page's styles and scripts apart from the notebook's."""
+        return (
+            f'<iframe title="{html.escape(self.results.title)}" sandbox="allow-scripts allow-downloads" '
+            f'style="width: 100%; height: 50rem; border: 0" srcdoc="{html.escape(self.html())}"></iframe>'
+        )
+
+    def __repr__(self) -> str:
+        results = self.results
+        overall = {(row.model, row.metric): row for row in results.metrics if row.label is None and row.slice is None}
+        table = [["", *results.listed]]
+        for model in [*results.leaderboard, BASELINE]:
+            rows = [overall[model, metric] for metric in results.listed]
+            table.append([model, *("undefined" if row.value is None else with_span(row.value, row) for row in rows)])
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        lines = [
+            f"{results.title}: scored on {results.split.description}",
+            *("  ".join(map(str.ljust, row, widths)).rstrip() for row in table),
+            *(f"Gate failed: {gate.message}" for gate in results.gates if not gate.passed),
+            *(f"{finding.severity.capitalize()}: {finding.message}" for finding in results.findings),
+        ]
+        return "\n".join(map(legible, lines))

@@ -1,0 +1,122 @@
+"""`run` takes a config, and `evaluate` builds one from arrays."""
+
+import inspect
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from evalreport import pipeline
+from evalreport.analysis.gates import check_gate_classes, check_gates
+from evalreport.api.arrays import STORED_KEYS, Arrays
+from evalreport.api.report import Report
+from evalreport.config import Config
+from evalreport.data import load_dataset
+from evalreport.errors import ConfigError, did_you_mean
+from evalreport.predictions import MetricSpec
+from evalreport.validation import load_config
+from evalreport.workers import Workers
+
+
+def run(
+    config: str | os.PathLike[str] | Mapping[str, Any],
+    data: Any = None,
+    *,
+    allow_code: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Report:
+    """Evaluate a config: the path of a YAML file, or a dict, which may hold estimators and metric functions.
+
+    `data` is a pandas or Polars frame, or a dict of columns, to use in place of `dataset.path`. `allow_code` lets the
+    config import any module and load pickles. `jobs` limits the cores, and `scheduler` is a Dask cluster's address.
+    """
+    if not isinstance(config, str | os.PathLike | Mapping):
+        raise ConfigError(f"expected the path of a config or a dict, not a {type(config).__name__}.")
+    if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
+        raise ConfigError(f"jobs: expected a whole number from 1, or None for every core, not {jobs!r}.")
+    loaded = load_config(config if isinstance(config, Mapping) else Path(config), allow_code=allow_code)
+    dataset = load_dataset(loaded, data)
+    check_gate_classes(loaded, dataset.classes)
+    results = pipeline.evaluate(loaded, dataset, Workers(jobs, scheduler))
+    results.gates = check_gates(loaded, results)
+    return Report(results, loaded.template and loaded.resolve(loaded.template).absolute())
+
+
+def evaluate(
+    truth: Any,
+    *,
+    probability: Any = None,
+    score: Any = None,
+    predicted: Any = None,
+    confidence: Any = None,
+    features: Any = None,
+    model: Any = None,
+    models: Mapping[str, Any] | None = None,
+    positive: Any = None,
+    classes: Any = None,
+    labels: Mapping[Any, str] | None = None,
+    weight: Any = None,
+    group: Any = None,
+    time: Any = None,
+    slices: Any = None,
+    metrics: MetricSpec | Sequence[MetricSpec] | None = None,
+    threshold: float | Mapping[str, Any] | None = None,
+    allow_code: bool = False,
+    jobs: int | None = None,
+    **settings: Any,
+) -> Report:
+    """Evaluate predictions, or estimators on `features`, against the true classes.
+
+    Columns may be lists, NumPy arrays, or pandas or Polars series, and are paired by position. `probability` and
+    `score` are of the positive class, or have a column for each class: by name, or else in the order of `classes`,
+    or else in sorted order. A dict of such arrays by model name compares several models. `settings` are any other
+    keys of a config, such as `split`, `seed`, `gates` or `title`.
+
+    >>> evaluate([0, 0, 1, 1], probability=[0.1, 0.6, 0.4, 0.9], metrics=["roc_auc"]).metrics.value[0].item()
+    0.75
+    """
+    known = {*inspect.signature(evaluate).parameters, *Config.model_fields} - {"dataset", "settings"}
+    for key in settings.keys() - known:
+        raise ConfigError(f'evaluate has no argument "{key}". {did_you_mean(key, sorted(known), most=40)}')
+
+    arrays = Arrays(truth, features)
+    answers = dict(zip(STORED_KEYS, (probability, score, predicted, confidence), strict=True))
+    named = _named_models(arrays, answers, model, models)
+    for name, entry in named.items():
+        if isinstance(entry, Mapping) and entry.keys() & STORED_KEYS:
+            named[name] = arrays.add_stored(entry, "" if len(named) == 1 else f"{name} ", classes)
+        elif features is None:
+            raise ConfigError(
+                f'model "{name}" needs features=, the table to train it on or apply it to. '
+                "Predictions go under a key, as in {'probability': values}."
+            )
+    roles = {"weight": weight, "group": group, "time": time}
+    slice_names = [] if slices is None else arrays.add_slices(slices)
+    dataset = {role: arrays.add(role, values) for role, values in roles.items() if values is not None} | {
+        "target": arrays.target,
+        "positive": positive,
+        "classes": None if classes is None else list(classes),
+        "labels": labels or {},
+        "exclude": arrays.not_features(slice_names),
+    }
+    config = {"dataset": dataset, "models": named, "slices": slice_names, "metrics": metrics, "threshold": threshold}
+    return run(config | settings, arrays.columns, allow_code=allow_code, jobs=jobs)
+
+
+def _named_models(arrays: Arrays, answers: dict[str, Any], model: Any, models: Any) -> dict[str, Any]:
+    """Each model by name: an estimator, a model's config, or its predictions by key."""
+    named: dict[str, Any] = {}
+    for key, values in answers.items():
+        if values is not None:
+            for name in arrays.model_names(values) or [None]:
+                named.setdefault("model" if name is None else name, {})[key] = values if name is None else values[name]
+    if not isinstance(models, Mapping | None):
+        raise ConfigError("models: expected a dict by name, such as {'linear': 'logistic_regression'}.")
+    for name, entry in [*([] if model is None else [("model", model)]), *(models or {}).items()]:
+        if name in named:
+            raise ConfigError(f'two models are named "{name}". Give each its own name under models=.')
+        named[name] = entry
+    if not named:
+        raise ConfigError("evaluate needs probability=, score= or predicted=, or model= with features=.")
+    return named

@@ -1,0 +1,78 @@
+"""New estimators: built, seeded, and told the classes by number."""
+
+import copy
+from typing import Any
+
+from sklearn.base import clone
+
+from evalreport.errors import ModelError
+from evalreport.models.estimators import is_classifier, parameters_of, title
+from evalreport.models.trust import library_of
+
+# Quiet, on one core (the fits run side by side), and leaving no files behind.
+BOOSTING_DEFAULTS: dict[str, dict[str, Any]] = {
+    "xgboost": {"n_jobs": 1},
+    "lightgbm": {"n_jobs": 1, "verbose": -1, "deterministic": True, "force_col_wise": True},
+    "catboost": {"thread_count": 1, "logging_level": "Silent", "allow_writing_files": False, "random_state": None},
+}
+# CatBoost refuses a parameter beside its synonym.
+_SYNONYMS = {"random_seed": "random_state", "verbose": "logging_level", "silent": "logging_level"}
+
+
+def build(model_type: Any, params: dict[str, Any], seed: int) -> Any:
+    """A new estimator from a class or an instance, with every source of chance in it seeded."""
+    try:
+        if isinstance(model_type, type):
+            estimator = model_type(**_defaults(model_type, params, seed) | params)
+        else:
+            estimator = configured(model_type, params)
+        classifies = is_classifier(estimator)
+    except Exception as error:
+        raise ModelError(f"it cannot be built: {type(error).__name__}: {error}") from error
+    if not classifies:
+        raise ModelError(f"{title(estimator)} is not a classifier.")
+    for key, value in parameters_of(estimator).items():
+        if (seeded := _seeded(key, value, seed)) is not value:
+            estimator.set_params(**{key: seeded})
+    return estimator
+
+
+def configured(estimator: Any, params: dict[str, Any]) -> Any:
+    """An unfitted copy with some parameters changed."""
+    fresh = clone(estimator, safe=False)
+    if params:
+        fresh.set_params(**clone(params, safe=False))
+    return fresh
+
+
+def _defaults(kind: type, params: dict[str, Any], seed: int) -> dict[str, Any]:
+    taken = {_SYNONYMS.get(key) for key in params}
+    defaults = BOOSTING_DEFAULTS.get(library_of(kind), {})
+    return {key: _seeded(key, value, seed) for key, value in defaults.items() if key not in taken}
+
+
+def _seeded(key: str, value: Any, seed: int) -> Any:
+    if key.rpartition("__")[2] == "random_state" and value is None:
+        return seed
+    is_splitter = hasattr(value, "get_n_splits")
+    if is_splitter and getattr(value, "shuffle", True) and getattr(value, "random_state", seed) is None:
+        value = copy.copy(value)
+        value.random_state = seed
+    return value
+
+
+def labels_in(key: str, value: Any) -> list[Any]:
+    """The classes that a parameter names."""
+    name = key.rpartition("__")[2]
+    if name in ("class_weight", "class_weights", "sampling_strategy") and isinstance(value, dict):
+        return list(value)
+    return [value] if name in ("pos_label", "constant") and value is not None else []
+
+
+def number_labels(estimator: Any, numbers: dict[Any, int]) -> None:
+    """Put each class's number in place of its label, in every parameter that names classes."""
+    for key, value in parameters_of(estimator).items():
+        if labels_in(key, value) and isinstance(value, dict):
+            estimator.set_params(**{key: {numbers[label]: value[label] for label in value if label in numbers}})
+        elif labels_in(key, value):
+            estimator.set_params(**{key: numbers.get(value, value)})
