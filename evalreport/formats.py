@@ -22,11 +22,12 @@ class Interval(Protocol):
     def high(self) -> float | None: ...
 
 
-def _fixed(value: float, decimals: int, ends: tuple[int, ...]) -> str:
-    """`value` with as many more decimals as it takes to tell it from each of `ends`."""
+def _fixed(value: float, decimals: int, ends: tuple[int, ...], spare: int = 2) -> str:
+    """`value` with up to `spare` more decimals, if it takes them to tell it from each of `ends`."""
+    most = decimals + spare
     value = round(value, 12) + 0.0  # without float noise or a negative zero
     while value not in ends and (end := round(value, decimals)) in ends:
-        if decimals >= MOST_DECIMALS:
+        if decimals == most:
             nearest = end + math.copysign(10**-decimals, value - end)
             return f"{'<' if value > end else '>'}{nearest:.{decimals}f}".replace("-", "−")
         decimals += 1
@@ -44,7 +45,7 @@ def _decimals(value: float, bounds: Interval | None) -> int:
 
 def number(value: float | None, bounds: Interval | None = None) -> str:
     """A metric's value, to the precision of its interval."""
-    return UNDEFINED if value is None else _fixed(value, _decimals(value, bounds), ends=(0, 1))
+    return UNDEFINED if value is None else _fixed(value, _decimals(value, bounds), ends=(0, 1), spare=1)
 
 
 def signed(value: float | None, bounds: Interval | None = None) -> str:
@@ -69,7 +70,8 @@ def percent(share: float | None, decimals: int = 0) -> str:
     """A share of 1 as a percentage."""
     if share is None:
         return UNDEFINED
-    return _fixed(100 * share, max(decimals, int(0 < abs(share) < 0.0995)), ends=(0, 100)) + "%"
+    small = abs(share) < 0.0995 and round(100 * share, 9) % 1 != 0
+    return _fixed(100 * share, max(decimals, int(small)), ends=(0, 100)) + "%"
 
 
 def count(value: float) -> str:

@@ -1,4 +1,4 @@
-"""The user's cache folder. It holds only what can be built again, so a folder that cannot be written costs only time."""
+"""The user's cache folder. All that it holds can be built again, so one that cannot be written costs only time."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -1,10 +1,11 @@
 """A confusion matrix read as one class against the rest."""
 
 from dataclasses import dataclass
+from math import isclose
 from typing import Self
 
 from evalreport.formats import ratio
-from evalreport.results import Results
+from evalreport.results import OperatingPoints, Results
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,12 @@ class Outcomes:
             tn=sum(sum(row) - row[place] for row in others),
         )
 
+    @classmethod
+    def at(cls, points: OperatingPoints, place: int) -> Self:
+        """Of flagging the scores from a cut-off up."""
+        hits, alarms = points.true_positives[place], points.false_positives[place]
+        return cls(tp=hits, fp=alarms, fn=points.positives - hits, tn=points.negatives - alarms)
+
     @property
     def precision(self) -> float | None:
         return ratio(self.tp, self.tp + self.fp)
@@ -43,3 +50,12 @@ class Outcomes:
     @property
     def flagged(self) -> float | None:
         return ratio(self.tp + self.fp, self.tp + self.fp + self.fn + self.tn)
+
+
+def threshold_varies(results: Results, model: str) -> bool:
+    """Whether a model's decisions are not those of one cut, as when each fold chose its own."""
+    points = results.threshold_study.points.get(model) if results.threshold_study else None
+    if points is None or results.positive is None or model not in results.confusion:
+        return False
+    decided, cut = Outcomes.of(results, model, results.positive), Outcomes.at(points, points.current)
+    return not (isclose(decided.tp, cut.tp, rel_tol=1e-6) and isclose(decided.fp, cut.fp, rel_tol=1e-6))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from evalreport.formats import number
 from evalreport.report.charts.chart import Key
 from evalreport.report.charts.intervals import Point
 from evalreport.report.charts.lines import Series
@@ -13,7 +12,6 @@ from evalreport.results import Curves, Estimate, Line
 
 MOST_CLASSES = 30
 _HIGHLIGHTED = 3
-_MOST_BANDS = 4
 
 
 def model_keys(report: Report, models: Sequence[str]) -> list[Key]:
@@ -50,17 +48,21 @@ class Rankings:
             self.shown = self.of(self.model)
         self.crowded = len(self.shown) > MOST_SERIES
         if self.crowded:
-            self.shown = sorted(self.shown, key=lambda curves: curves.roc_auc.value or 0)[:MOST_CLASSES]
+            self.shown = sorted(self.shown, key=_auc)[:MOST_CLASSES]
 
     def of(self, model: str) -> list[Curves]:
         """A model's curves."""
         return [curves for curves in self.all if curves.model == model]
 
+    def weakest(self) -> Curves:
+        """The best model's curves with the lowest AUC."""
+        return min(self.of(self.model), key=_auc)
+
     def is_coloured(self, place: int) -> bool:
         """Whether the curve at `place` of `shown` has a colour of its own."""
         return not self.crowded or place < _HIGHLIGHTED
 
-    def series(self, place: int, line: Line, figure: Estimate | None = None, dash: str = "solid") -> Series:
+    def series(self, place: int, line: Line, detail: str = "", dash: str = "solid") -> Series:
         """A line in the name and colour of the curve at `place` of `shown`, with a figure for the legend."""
         report, curves = self._report, self.shown[place]
         if report.binary:
@@ -68,8 +70,7 @@ class Rankings:
         else:
             name = report.label(curves.label)
             colour = series_colour("class", place if self.is_coloured(place) else MOST_SERIES)
-        banded = place == 0 or (not report.binary and len(self.shown) <= _MOST_BANDS)
-        detail = number(figure.value) if figure else ""
+        banded = curves is (self.shown[0] if report.binary else self.weakest())
         return Series(name, colour, line, detail, dash, banded, reference=dash != "solid")
 
     def title(self, subject: str) -> str:
@@ -95,3 +96,7 @@ class Rankings:
             for one in self.shown
         ]
         return Table(f"{measure}, with 95% intervals", ["Class", *map(self._report.name, models)], rows).split(4)
+
+
+def _auc(curves: Curves) -> float:
+    return curves.roc_auc.value or 0

@@ -1,9 +1,9 @@
 """Tables as sections describe them. `components.html.j2` lays them out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from evalreport.formats import UNDEFINED, capital, number, sentence, span
+from evalreport.formats import UNDEFINED, number, sentence, span
 from evalreport.results import Estimate
 
 
@@ -17,6 +17,7 @@ class Cell:
     tone: str = ""  # "best", "quiet", "good" or "bad"
     colour: str | None = None  # of a swatch before the text
     bar: float | None = None  # the length of a bar after the text, from 0 to 1
+    gloss: str = ""  # a few words of explanation under the text
     flag: str = ""  # a word of warning after the text
 
 
@@ -29,11 +30,29 @@ class Table:
     rows: Sequence[Sequence[Cell | str]]
     words: Sequence[int] = ()  # the other columns that hold words, and so align left
     note: str | None = None
-    reasons: list[str] = field(init=False)
 
-    def __post_init__(self) -> None:
-        given = (cell.reason for row in self.rows for cell in row if isinstance(cell, Cell))
-        self.reasons = list(dict.fromkeys(filter(None, given)))
+    @property
+    def reasons(self) -> list[str]:
+        """Each reason for an undefined cell, once."""
+        return list(dict.fromkeys(cell.reason for _, cell in self._cells() if cell.reason))
+
+    @property
+    def spanned(self) -> set[int]:
+        """The columns that hold intervals."""
+        return {column for column, cell in self._cells() if cell.interval}
+
+    @property
+    def layouts(self) -> list[str]:
+        """The classes by which the style sheet may rearrange it: on a phone, and where a long table has the room."""
+        columns, spanned = len(self.columns), len(self.spanned)
+        suits = {
+            "stacked": (4 if spanned else 6) <= columns <= 8,
+            "abreast": len(self.rows) > 8 and spanned > 0 and columns + spanned <= 11,
+        }
+        return [layout for layout, suited in suits.items() if suited]
+
+    def _cells(self) -> Iterator[tuple[int, Cell]]:
+        return ((column, cell) for row in self.rows for column, cell in enumerate(row) if isinstance(cell, Cell))
 
     def split(self, most: int) -> list["Table"]:
         """The table in parts of at most `most` columns beside the headings, so that each fits on paper."""
@@ -54,7 +73,7 @@ class Table:
 
 def undefined_cell(reason: str | None) -> Cell:
     """A value that does not exist."""
-    return Cell(UNDEFINED, reason=reason and sentence(capital(reason)), tone="quiet")
+    return Cell(UNDEFINED, reason=reason and sentence(reason), tone="quiet")
 
 
 def estimate_cell(estimate: Estimate | None, tone: str = "") -> Cell:

@@ -1,6 +1,7 @@
 """The Jinja sandbox: our templates, and a user's folder in front of them."""
 
 import base64
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -92,7 +93,6 @@ def _environment(folder: Path | None) -> Environment:
         loader=ChoiceLoader([PrefixLoader({"evalreport": ours}), *theirs, ours]),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
         finalize=_printable,
         auto_reload=False,
@@ -100,6 +100,7 @@ def _environment(folder: Path | None) -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters.update({function.__name__: function for function in _FILTERS})
+    environment.tests["unwieldy"] = re.compile(r"\S{15}").search
     environment.globals.update(colours=COLOURS, colour=colour)
     if folder:
         environment.globals["inline"] = lambda name: _data_url(folder, name)

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from evalreport.formats import capital, shorten
 from evalreport.report.palette import MOST_SERIES, colour, series_colour
 from evalreport.report.tables import Cell
-from evalreport.results import BASELINE, Comparison, Estimate, Results, Slice
+from evalreport.results import BASELINE, Comparison, Estimate, ModelInfo, Results, Slice
 
 
 class Report:
@@ -24,7 +24,7 @@ class Report:
             (row.model, row.metric, row.label, row.slice): row for row in results.class_means + results.metrics
         }
         self._comparisons = {(pair.a, pair.b, pair.metric): pair for pair in results.comparisons}
-        self._names = _short_names({model: model for model in results.models})
+        self._names = _short_names({model: _spoken(model, info) for model, info in results.models.items()})
         self._labels = _short_names({label: results.labels.get(label, label) for label in results.classes})
 
     def estimate(
@@ -94,6 +94,12 @@ class Report:
             return []
         classes = zip(self.results.classes, self.results.support, strict=True)
         return [label for label, rows in classes if rows and self.value(model, "precision", label) is None]
+
+
+def _spoken(model: str, info: ModelInfo) -> str:
+    """A model that is named after its kind, as logistic_regression is, reads better in words."""
+    words = model.replace("_", " ")
+    return words if words in info.description.lower() and info.kind == "trained" else model
 
 
 def _short_names(names: dict[str, str]) -> dict[str, str]:

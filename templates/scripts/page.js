@@ -47,6 +47,7 @@ function activateContents() {
     links.forEach((link, place) => (link.ariaCurrent = sections[place]?.offsetTop === top ? "location" : null));
   };
   addEventListener("scroll", mark, { passive: true });
+  mark();
   // In a notebook the page is a frame without an address, and a link would load the notebook into it.
   if (location.protocol !== "about:") return;
   links.forEach((link, place) =>
@@ -57,8 +58,8 @@ function activateContents() {
   );
 }
 
+all(".explorer").forEach(activateExplorer);
 activateCharts();
 activateTools();
 activateConfusion();
 activateContents();
-all(".explorer").forEach(activateExplorer);

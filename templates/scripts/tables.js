@@ -11,7 +11,7 @@ function spreadsheetCell(text, isName) {
 
 function textOf(cell) {
   const copy = cell.cloneNode(true);
-  all("small, sup, mark", copy).forEach((extra) => extra.remove());
+  all("small, sup, mark, .gloss", copy).forEach((extra) => extra.remove());
   return copy.textContent.replace(/\s+/g, " ").trim();
 }
 

@@ -74,9 +74,10 @@ function activateExplorer(explorer) {
   foldStandIn(explorer.closest("section"));
 }
 
-/** The table that stands in for the slider moves to a fold. */
+/** The table that stands in for the slider is now seen only in print, so a fold gets a copy. */
 function foldStandIn(section) {
-  const fold = element("details");
-  fold.append(element("summary", { textContent: "Operating points as a table" }), section.querySelector(".stand-in"));
+  const fold = element("details", { className: "extra" });
+  const table = section.querySelector(".stand-in figure").cloneNode(true);
+  fold.append(element("summary", { textContent: "Operating points as a table" }), table);
   section.querySelector(".folds").prepend(fold);
 }

@@ -37,6 +37,7 @@ _THEME = {
         "labelFontSize": FONT_SIZE - 1,
         "labelFlush": False,
         "labelLimit": 0,
+        "labelSeparation": 10,
         "labelPadding": 7,
         "titleColor": colour("muted"),
         "titleFontSize": FONT_SIZE,
@@ -45,6 +46,7 @@ _THEME = {
     "axisX": {"titleY": 27},
     "axisY": {"titleX": -43},
 }
+_TICKS = {"x": {"expr": "round(width / 60)"}, "y": 5}
 _UNSEEN = re.compile(r'<path class="(?:back|fore)ground"[^>]*/>| (?:role|aria-\w+|pointer-events)="[\w -]*"(?=[^<]*>)')
 
 
@@ -73,7 +75,7 @@ class Axis:
 
     def encoding(self, channel: Literal["x", "y"]) -> Spec:
         """The axis as the encoding of a field named as the channel."""
-        axis: Spec = {"title": fit(self.title, 330), "tickCount": 5}
+        axis: Spec = {"title": fit(self.title, 330), "tickCount": _TICKS[channel]}
         if self.percent:
             axis["format"] = "%"
         if self.ticks:

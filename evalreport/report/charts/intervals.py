@@ -27,7 +27,7 @@ from evalreport.report.palette import colour
 from evalreport.results import MetricInfo
 
 _WIDEST_BESIDE = 135  # longer names go above their rows
-_LANE = 8
+_LANE = 7
 _DESCRIBED = 12
 
 
@@ -83,15 +83,16 @@ def interval_chart(
     info: MetricInfo | None = None,
     reference: float | None = None,
     legend: Sequence[Key] = (),
+    beside: Sequence[Row] = (),
 ) -> Chart:
-    """Rows from top to bottom, with a dashed line at `reference`."""
-    points = [point for row in rows for point in row.points]
+    """Rows from top to bottom, with a dashed line at `reference`. The axis also covers the rows `beside`."""
+    points = [point for row in (*rows, *beside) for point in row.points]
     ends = [end for point in points for end in (point.value, point.low, point.high)]
     axis = Axis.around(axis_title, [*ends, reference], info)
     lanes = max((point.lane for point in points), default=0)
     widest = max(text_width(legible(row.name)) for row in rows)
     above = widest > _WIDEST_BESIDE
-    step = max(21, min(38, 260 // len(rows)), _LANE * lanes + 20) + 14 * above
+    step = max(21, min(38, 260 // len(rows)), _LANE * lanes + 24 * bool(lanes)) + 14 * above
     figures = max(text_width(row.figure) for row in rows)
     frame = Frame(step * len(rows), left=16 if above else widest + 16, right=max(18, figures + 16), top=2)
 
@@ -100,7 +101,8 @@ def interval_chart(
         data["reference"].append({"x": reference})
     for place, row in enumerate(rows):
         middle = step * (place + 0.5) + 8 * above
-        data["points"] += [_point(row, point, middle + _LANE * (point.lane - lanes / 2)) for point in row.points]
+        beneath_first = sorted(row.points, key=lambda point: not point.hollow)
+        data["points"] += [_point(row, point, middle + _LANE * (point.lane - lanes / 2)) for point in beneath_first]
         ink = {"colour": colour("bad" if row.alarming else "ink")}
         name = {"left": -12, "align": "left", "y": middle - _LANE * lanes / 2 - 15} if above else {}
         data["texts"].append(

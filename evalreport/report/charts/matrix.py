@@ -22,7 +22,7 @@ from evalreport.report.charts.chart import (
 from evalreport.report.charts.labels import FONT_SIZE, fit, text_width
 from evalreport.report.palette import colour
 
-_WIDEST_NAME = 92
+_WIDEST_NAME = 100
 _TALLEST_CELL = 92
 _DARK = 0.6  # from this share on, a cell takes light text. The shade jumps there, past the tones that suit neither
 
@@ -47,13 +47,14 @@ def layers() -> list[Spec]:
         x2="datum.x + across - 2",
         y2="datum.y + down - 2",
     )
-    middle = {"dx": alt.ExprRef("across / 2 - 1"), "baseline": "middle"}
+    size = f"min(roomy ? 19 : {FONT_SIZE}, (across - 3) / length(datum.text) / 0.62)"
+    middle: Spec = {"dx": alt.ExprRef("across / 2 - 1"), "baseline": "middle"}
     return compile_layers(
         cells=cells.mark_rect(color=colour("accent"), cornerRadius=2).encode(
             x2="x2:Q", y2="y2:Q", opacity=alt.Opacity("shade:Q", scale=None), tooltip="tip:N"
         ),
         figures=cells.transform_filter("datum.text")
-        .mark_text(dy=alt.ExprRef("down / 2 - (roomy ? 8 : 0)"), fontSize=alt.ExprRef("figureSize"), **middle)
+        .mark_text(dy=alt.ExprRef("down / 2 - (roomy ? 8 : 0)"), fontSize=alt.ExprRef(size), **middle)
         .encode(text="text:N", color=OWN_COLOUR, tooltip="tip:N"),
         shares=cells.transform_filter("roomy")
         .transform_calculate(text="shown == 'count' ? datum.row : datum.count")
@@ -82,10 +83,8 @@ def matrix_chart(title: str, labels: Sequence[str], entries: Sequence[Sequence[E
         for row, line in enumerate(entries)
         for column, entry in enumerate(line)
     ]
-    longest = max(4, *(len(cell["count"]) for cell in cells))
-    size = min(19 if roomy else FONT_SIZE, (across - 2) / longest / 0.6)
     data = {"cells": cells, "names": _names(names, frame, across, down, upright)}
-    params = {"shown": "count", "across": across, "down": down, "roomy": roomy, "figureSize": round(size, 1)}
+    params = {"shown": "count", "across": across, "down": down, "roomy": roomy}
     spec = assemble(layers(), data, frame, in_pixels("x"), in_pixels("y"), **params)
     right = "; ".join(f"{label} {percent(entries[place][place].of_row)}" for place, label in enumerate(labels))
     return Chart(title, f"Confusion matrix. Share of each actual class that was predicted rightly: {right}.", spec)

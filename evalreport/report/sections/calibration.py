@@ -1,5 +1,6 @@
 """Whether the probabilities can be taken at face value."""
 
+from itertools import groupby
 from typing import Any
 
 from evalreport.formats import count, number, percent, plural
@@ -25,6 +26,7 @@ def build(report: Report) -> dict[str, Any] | None:
         "uncalibrated": [model for model in report.models if model not in results.calibration],
         "charts": charts,
         "decisions": _decision_curve(report, fits),
+        "useful": _useful_thresholds(fits[models[0]]) if fits else [],
         "table": _table(report) if fits else None,
         "bins": _bins(report, fits) if fits else None,
     }
@@ -35,7 +37,7 @@ def _filled(fit: Calibration) -> list[ReliabilityBin]:
 
 
 def _reliability(report: Report, fits: dict[str, Calibration]) -> Chart:
-    series = []
+    series: list[Series] = []
     largest = max((one.observed.n for fit in fits.values() for one in fit.bins), default=0) or 1
     for model, fit in fits.items():
         line, dots, name = Line(x=[], y=[], low=[], high=[]), [], report.name(model)
@@ -82,6 +84,15 @@ def _decision_curve(report: Report, fits: dict[str, Calibration]) -> Chart | Non
     everyone = _above(everyone, y.low)
     series += [reference("flag all", everyone.x, everyone.y), reference("flag none", [0, 1], [0, 0], "dotted")]
     return line_chart("Decision curve", series, Axis("Threshold", percent=True), y)
+
+
+def _useful_thresholds(fit: Calibration) -> list[float]:
+    """The longest stretch of the decision curve that is above both of its references."""
+    if not (fit.net_benefit and fit.net_benefit_of_all):
+        return []
+    of_all = dict(zip(fit.net_benefit_of_all.x, fit.net_benefit_of_all.y, strict=True))
+    ahead = {x: y > max(0, of_all.get(x, 0)) for x, y in zip(fit.net_benefit.x, fit.net_benefit.y, strict=True)}
+    return max((list(stretch) for is_ahead, stretch in groupby(ahead, ahead.get) if is_ahead), key=len, default=[])
 
 
 def _above(line: Line, floor: float) -> Line:

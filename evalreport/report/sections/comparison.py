@@ -2,34 +2,36 @@
 
 from typing import Any
 
-from evalreport.formats import p_value, shorten, signed, span
+from evalreport.formats import p_value, signed, span
 from evalreport.report.charts.chart import Chart, Key
 from evalreport.report.charts.intervals import Point, Row, interval_chart
+from evalreport.report.charts.labels import fit
 from evalreport.report.palette import MOST_SERIES, colour
 from evalreport.report.tables import Cell, Table, undefined_cell
 from evalreport.report.view import Report
 from evalreport.results import BASELINE, Comparison
 
 MOST_ROWS = 300
+MOST_FOR_EVERY_PAIR = 4  # models; of more, the chart has only the pairs with the best
 
 
 def build(report: Report) -> dict[str, Any] | None:
     everything = report.results.comparisons
     if not everything:
         return None
-    variables: dict[str, Any] = {"tests": {pair.test for pair in everything}, "chart": None, "others": None}
+    variables: dict[str, Any] = {"tests": {pair.test for pair in everything}, "chart": None, "table": None}
     if len(report.models) == 1:
         rows = [[report.heading(pair.metric), *_cells(report, pair)] for pair in everything]
-        return variables | {"table": _table("Difference from the baseline", "Metric", rows), "rivals": []}
+        return variables | {"others": _table("Difference from the baseline", "Metric", rows), "rivals": []}
     pairs = [pair for pair in everything if pair.a == report.best or len(report.models) <= MOST_SERIES]
     leading = [pair for pair in pairs if pair.metric == report.metric]
-    between_models = [pair for pair in leading if pair.b != BASELINE]
     against_best = [pair for pair in leading if pair.a == report.best]
+    charted = against_best if len(report.models) > MOST_FOR_EVERY_PAIR else leading
     return variables | {
         "rivals": [pair for pair in against_best if pair.b != BASELINE],
-        "chart": _chart(report, between_models),
+        "chart": _chart(report, [pair for pair in charted if pair.b != BASELINE]),
         "table": _table(
-            f"Is {report.name(report.best)} ahead by {report.title(report.metric)}?",
+            f"{report.heading(report.metric)}: {report.name(report.best)} against each",
             "Against",
             [[report.model_cell(pair.b), *_cells(report, pair)] for pair in against_best],
         ),
@@ -52,8 +54,8 @@ def _all_pairs(report: Report, pairs: list[Comparison]) -> Table:
     return table
 
 
-def _name(report: Report, pair: Comparison, most: int = 60) -> str:
-    return f"{shorten(report.name(pair.a), most)} − {shorten(report.name(pair.b), most)}"
+def _name(report: Report, pair: Comparison, width: float = 400) -> str:
+    return " − ".join(fit(report.name(model), width) for model in (pair.a, pair.b))
 
 
 def _cells(report: Report, pair: Comparison) -> list[Cell | str]:
@@ -62,14 +64,14 @@ def _cells(report: Report, pair: Comparison) -> list[Cell | str]:
     difference = Cell(signed(pair.difference, pair), span(pair))
     if pair.p_adjusted is None:
         return [difference, undefined_cell(pair.reason), "Not tested"]
-    verdict = Cell(f"{report.name(pair.ahead)} is ahead", tone="best") if pair.ahead else "Too close to call"
+    verdict = Cell("Better" if pair.ahead == pair.a else "Worse", tone="best") if pair.ahead else "Too close to call"
     return [difference, p_value(pair.p_adjusted), verdict]
 
 
 def _chart(report: Report, pairs: list[Comparison]) -> Chart | None:
     ink = colour("accent")
     rows = [
-        Row(_name(report, pair, 26), [Point(pair.difference, pair.low, pair.high, ink, hollow=not pair.ahead)])
+        Row(_name(report, pair, 185), [Point(pair.difference, pair.low, pair.high, ink, hollow=not pair.ahead)])
         for pair in pairs
         if pair.difference is not None
     ]

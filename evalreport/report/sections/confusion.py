@@ -11,6 +11,7 @@ from evalreport.report.tables import Cell, Table
 from evalreport.report.view import Report
 
 MOST_CLASSES = 15
+MOST_CONFUSED = 12  # shown when there are more
 MOST_MISTAKES = 10
 MOST_OTHER_MATRICES = 4
 MOST_COLUMNS = 10
@@ -38,6 +39,7 @@ def build(report: Report) -> dict[str, Any]:
         "worked": {label: Outcomes.of(results, model, label) for label in worked},
         "outcomes": _outcomes(report, models, results.positive) if results.positive and models[1:] else None,
         "mistakes": _mistakes(report, model) if len(results.classes) > 3 and results.mistakes.get(model) else None,
+        "partial": len(labels) < len(results.classes),
         "tables": _tables(report, model, labels, grid),
     }
 
@@ -45,8 +47,10 @@ def build(report: Report) -> dict[str, Any]:
 def _classes_to_show(report: Report, model: str) -> list[str]:
     """Every class or, of many, those in the most frequent confusions."""
     classes = report.results.classes
+    if len(classes) <= MOST_CLASSES:
+        return classes
     confused = [label for one in report.results.mistakes.get(model, []) for label in (one.truth, one.predicted)]
-    chosen = set(list(dict.fromkeys(confused + classes))[:MOST_CLASSES])
+    chosen = set(list(dict.fromkeys(confused + classes))[:MOST_CONFUSED])
     return [label for label in classes if label in chosen]
 
 

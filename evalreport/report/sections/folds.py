@@ -36,12 +36,13 @@ def _chart(report: Report, leading: dict[str, FoldScores]) -> Chart:
     rows = []
     for model in report.having(leading):
         scores, ink = leading[model], report.colour(model)
-        points = [
-            Point(value, None, None, ink, f"fold {fold}:", hollow=True)
-            for fold, value in enumerate(scores.values[:MOST_FOLDS], 1)
+        values = scores.values[:MOST_FOLDS]
+        points = [  # equal scores are stacked
+            Point(value, None, None, ink, f"fold {fold + 1}:", lane=min(values[:fold].count(value), 4), hollow=True)
+            for fold, value in enumerate(values)
             if value is not None
         ]
-        rows.append(Row(report.name(model), [*points, Point(scores.mean or 0, None, None, ink, "mean:")][::-1]))
+        rows.append(Row(report.name(model), [Point(scores.mean or 0, None, None, ink, "mean:"), *points]))
     heading, info = report.heading(report.metric), report.results.metric_info[report.metric]
     legend = [Key("one fold", colour("muted"), "ring"), Key("their mean", colour("muted"), "dot")]
     return interval_chart(f"{heading} on each fold", rows, heading, info=info, legend=legend)

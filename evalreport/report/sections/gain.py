@@ -12,7 +12,6 @@ from evalreport.report.tables import Cell, Table, estimate_cell
 from evalreport.report.view import Report
 from evalreport.results import Curves, Decile, Line
 
-QUOTED_SHARE = 0.2
 _SHARES = [step / 50 for step in range(1, 51)]  # lift is drawn from 2% on: before that it is mostly noise
 _X = Axis("Share of rows, highest scores first", percent=True)
 
@@ -21,8 +20,7 @@ def build(report: Report) -> dict[str, Any] | None:
     rankings = Rankings(report)
     if not rankings.shown:
         return None
-    quoted = [(curves, _quoted(curves)) for curves in rankings.of(rankings.model)]
-    quoted.sort(key=lambda pair: pair[1].gain.value or 0)
+    quoted = sorted(_quoted(rankings.of(rankings.model)), key=lambda pair: pair[1].gain.value or 0)
     return {
         "rankings": rankings,
         "lowest": quoted[0],
@@ -32,8 +30,10 @@ def build(report: Report) -> dict[str, Any] | None:
     }
 
 
-def _quoted(curves: Curves) -> Decile:
-    return min(curves.deciles, key=lambda decile: abs(decile.share - QUOTED_SHARE))
+def _quoted(classes: list[Curves]) -> list[tuple[Curves, Decile]]:
+    """The top fifth of the rows, or the top tenth if that could hold nearly all of any class."""
+    place = 0 if all(curves.prevalence < 0.11 for curves in classes) else 1
+    return [(curves, curves.deciles[place]) for curves in classes]
 
 
 def _gain(report: Report, rankings: Rankings) -> Chart:
@@ -47,7 +47,7 @@ def _gain(report: Report, rankings: Rankings) -> Chart:
 def _lift(report: Report, rankings: Rankings) -> Chart:
     series = [rankings.series(place, _lifted(one.gain)) for place, one in enumerate(rankings.shown)]
     series += [reference("chance", [0, 1], [1, 1]), *_perfect(report, rankings, lifted=True)]
-    y = Axis("Lift (times chance)", 0, 1.05 * max(max(one.line.y + one.line.high) for one in series))
+    y = Axis("Lift (times chance)", 0, 1.05 * max(max(one.line.y) for one in series))
     return _explained(report, line_chart(rankings.title("Lift"), series, _X, y, SQUARE))
 
 

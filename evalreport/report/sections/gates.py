@@ -3,13 +3,12 @@
 from typing import Any
 
 from evalreport.formats import capital, number, shorten
-from evalreport.report.tables import Cell, Table
+from evalreport.report.tables import Cell, Table, undefined_cell
 from evalreport.report.view import Report
-from evalreport.results import GateResult
+from evalreport.results import Estimate, GateResult
 
 MOST_ROWS = 200
 MOST_UNFOLDED = 10
-_RULES = {"min": "at least", "max": "at most", "max_drop": "worse by at most"}
 
 
 def build(report: Report) -> dict[str, Any] | None:
@@ -26,12 +25,12 @@ def build(report: Report) -> dict[str, Any] | None:
 
 
 def _table(report: Report, caption: str, gates: list[GateResult]) -> Table | None:
-    rows = [
+    rows: list[list[Cell | str]] = [
         [
             _subject(report, gate),
             report.model_cell(gate.model),
             _limit(gate),
-            number(gate.value),
+            _value(gate),
             Cell("Passed", tone="good") if gate.passed else Cell("Failed", tone="bad"),
         ]
         for gate in gates[:MOST_ROWS]
@@ -50,7 +49,15 @@ def _subject(report: Report, gate: GateResult) -> str:
 
 
 def _limit(gate: GateResult) -> str:
-    limit = f"{_RULES[gate.rule]} {gate.limit:g}"
     if gate.rule != "max_drop":
-        return limit
-    return f"{limit} than {'an earlier run (none yet)' if gate.reference is None else number(gate.reference)}"
+        return f"{'at least' if gate.rule == 'min' else 'at most'} {gate.limit:g}"
+    reference = "the last run that passed" if gate.reference is None else number(gate.reference)
+    return f"at most {gate.limit:g} worse than {reference}"
+
+
+def _value(gate: GateResult) -> Cell:
+    """With decimals enough to tell it from the limit. The gate's message says why a value is undefined."""
+    if gate.value is None:
+        return undefined_cell(gate.message)
+    low, high = sorted((gate.value, gate.limit))
+    return Cell(number(gate.value, Estimate(low=low, high=high)))

@@ -30,7 +30,7 @@ def _chart(report: Report, model: str) -> Chart:
         Row(shorten(one.column), [Point(one.mean, one.low, one.high, report.colour(model))], number(one.mean))
         for one in importance.columns[:MOST_CHARTED]
     ]
-    title = "Each column" if len(rows) == len(importance.columns) else f"The {len(rows)} columns that matter most"
+    title = "Each column" if len(rows) == len(importance.columns) else f"The top {len(rows)} columns"
     axis = f"{report.heading(importance.metric)} lost by shuffling"
     return interval_chart(report.captioned(title, model), rows, axis, reference=0)
 

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from evalreport.report.tables import Table, estimate_cell
+from evalreport.report.tables import Cell, Table, estimate_cell
 from evalreport.report.view import Report
 from evalreport.results import BASELINE
 
 MOST_COLUMNS = 6
+_CAPTION = "Metrics, with 95% intervals"
 
 
 def build(report: Report) -> dict[str, Any]:
@@ -19,18 +20,31 @@ def build(report: Report) -> dict[str, Any]:
         ]
         for model in [*report.models, BASELINE]
     ]
-    table = Table("Metrics, with 95% intervals", ["Model", *map(report.heading, listed)], rows)
+    table = Table(_CAPTION, ["Model", *map(report.heading, listed)], rows)
     # A model is credited with a metric only if no model above it ties with it.
     led = {model: [metric for metric in listed if leaders[metric][:1] == [model]] for model in report.models}
     against_baseline = {metric: report.comparison(report.best, BASELINE, metric) for metric in listed}
     verdicts = {metric: pair.ahead for metric, pair in against_baseline.items() if pair and pair.p_value is not None}
     return {
-        "tables": table.split(MOST_COLUMNS),
+        "tables": table.split(MOST_COLUMNS) if report.models[1:] else [_by_metric(report)],
         "led": {model: metrics for model, metrics in led.items() if metrics},
         "above": [metric for metric, ahead in verdicts.items() if ahead == report.best],
         "level": [metric for metric, ahead in verdicts.items() if ahead is None],
         "below": [metric for metric, ahead in verdicts.items() if ahead == BASELINE],
     }
+
+
+def _by_metric(report: Report) -> Table:
+    """A lone model leaves room to say what each metric is."""
+    rows: list[list[Cell | str]] = [
+        [
+            Cell(report.heading(metric), gloss=report.results.metric_info[metric].meaning),
+            estimate_cell(report.estimate(report.best, metric), "best"),
+            estimate_cell(report.estimate(BASELINE, metric), "quiet"),
+        ]
+        for metric in report.results.listed
+    ]
+    return Table(_CAPTION, ["Metric", report.name(report.best), BASELINE], rows)
 
 
 def _leaders(report: Report, metric: str) -> list[str]:

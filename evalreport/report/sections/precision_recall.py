@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evalreport.formats import number
 from evalreport.report.charts.chart import Axis, Key
 from evalreport.report.charts.lines import SQUARE, line_chart, reference
 from evalreport.report.palette import colour
@@ -17,12 +18,15 @@ def build(report: Report) -> dict[str, Any] | None:
     if not rankings.shown:
         return None
     shown = list(enumerate(rankings.shown))
-    series = [rankings.series(place, one.precision_recall, one.average_precision) for place, one in shown]
+    series = [
+        rankings.series(place, one.precision_recall, f"AP {number(one.average_precision.value)}")
+        for place, one in shown
+    ]
     if report.binary:
         series.append(reference("chance", [0, 1], [rankings.shown[0].prevalence] * 2))
     else:
         series += rankings.references(lambda one: Line(x=[0, 1], y=[one.prevalence] * 2), "dashed")
-    title = rankings.title("Precision-recall curve and average precision")
+    title = rankings.title("Precision-recall curve")
     chart = line_chart(title, series, Axis("Recall", percent=True), Axis("Precision", percent=True), SQUARE)
     if not report.binary:
         chart.legend.append(Key("chance, in the class's colour", colour("faint"), "dashed"))

@@ -7,24 +7,29 @@ from evalreport.report.charts.chart import Axis, Chart
 from evalreport.report.charts.lines import SQUARE, Series, line_chart, reference
 from evalreport.report.plots import Rankings
 from evalreport.report.view import Report
+from evalreport.results import Estimate
 
 
 def build(report: Report) -> dict[str, Any]:
     rankings = Rankings(report)
     if not rankings.shown:
         return {"rankings": rankings}
-    series = [rankings.series(place, one.roc, one.roc_auc) for place, one in enumerate(rankings.shown)]
-    charts = [_chart(rankings.title("ROC curve and AUC"), series)]
+    series = [rankings.series(place, one.roc, _auc(one.roc_auc)) for place, one in enumerate(rankings.shown)]
+    charts = [_chart(rankings.title("ROC curve"), series)]
     if means := _means(report):
-        charts.append(_chart("Means over the classes, and their AUC", means))
+        charts.append(_chart("Means over the classes", means))
     return {
         "rankings": rankings,
         "charts": charts,
-        "weakest": min(rankings.of(rankings.model), key=lambda curves: curves.roc_auc.value or 0),
+        "weakest": rankings.weakest(),
         "means": {one.average: one.roc_auc for one in report.results.mean_roc if one.model == rankings.model},
         "tables": [] if report.binary else rankings.by_class("ROC AUC", lambda curves: curves.roc_auc),
         "half": report.binary,
     }
+
+
+def _auc(estimate: Estimate) -> str:
+    return f"AUC {number(estimate.value)}"
 
 
 def _chart(title: str, series: list[Series]) -> Chart:
@@ -40,7 +45,7 @@ def _means(report: Report) -> list[Series]:
             f"{report.name(model)}, {average}" if len(report.models) > 1 else average,
             report.colour(model),
             one.roc,
-            number(one.roc_auc.value),
+            _auc(one.roc_auc),
             "solid" if average == "macro" else "dashed",
             banded=(model, average) == (models[0], "macro"),
         )

@@ -13,6 +13,7 @@ from evalreport.results import Slice, Slicing
 
 MOST_CHARTS = 6
 MOST_POINTS = 40  # in one chart, past which it shows the best model alone
+MOST_ROWS = 24  # in one chart, past which there are two abreast
 MOST_CELLS = 3000  # in the tables of the other models
 MOST_METRICS = 5
 MOST_UNFOLDED = 16
@@ -38,7 +39,7 @@ def build(report: Report) -> dict[str, Any] | None:
     return {
         "ranked": ranked,
         "weak": [key for key in ranked if key in weak],
-        "charts": [chart for one in slicings if one in telling and (chart := _chart(report, one))],
+        "charts": [chart for one in slicings if one in telling for chart in _charts(report, one)],
         "uncharted": len(slicings) - len(telling),
         "tables": {model: _tables(report, slicings, model) for model in report.models[:affordable] if slicings},
         "long": not 0 < len(within) <= MOST_UNFOLDED,
@@ -46,7 +47,7 @@ def build(report: Report) -> dict[str, Any] | None:
     }
 
 
-def _chart(report: Report, slicing: Slicing) -> Chart | None:
+def _charts(report: Report, slicing: Slicing) -> list[Chart]:
     models = report.charted(report.models)
     if len(models) * len(slicing.values) > MOST_POINTS:
         models = models[:1]
@@ -57,19 +58,18 @@ def _chart(report: Report, slicing: Slicing) -> Chart | None:
         weak = report.best in value.weak
         rows.append(Row(shorten(value.value), points, "weak" if weak else "" if points else "undefined", weak))
     if not any(row.points for row in rows):
-        return None
-    heading = report.heading(report.metric)
+        return []
+    heading, info = report.heading(report.metric), report.results.metric_info[report.metric]
     title = f"{heading} by {shorten(slicing.column)}"
-    chart = interval_chart(
-        title if models[1:] else report.captioned(title, report.best),
-        rows,
-        heading,
-        info=report.results.metric_info[report.metric],
-        reference=report.value(report.best, report.metric),
-        legend=model_keys(report, models),
-    )
-    chart.legend.append(Key(f"{report.name(report.best)} on all rows", colour("muted"), "dashed"))
-    return chart
+    title = title if models[1:] else report.captioned(title, report.best)
+    half = (len(rows) + 1) // 2
+    parts = {title: rows} if len(rows) <= MOST_ROWS else {title: rows[:half], f"{title}, continued": rows[half:]}
+    overall = report.value(report.best, report.metric)
+    legend = [*model_keys(report, models), Key(f"{report.name(report.best)} on all rows", colour("muted"), "dashed")]
+    return [
+        interval_chart(name, part, heading, info=info, reference=overall, legend=legend, beside=rows)
+        for name, part in parts.items()
+    ]
 
 
 def _tables(report: Report, slicings: list[Slicing], model: str) -> list[Table]:

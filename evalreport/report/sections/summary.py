@@ -5,7 +5,7 @@ from typing import Any
 from evalreport.formats import number
 from evalreport.report.charts.chart import Chart
 from evalreport.report.charts.intervals import Point, Row, interval_chart
-from evalreport.report.outcomes import Outcomes
+from evalreport.report.outcomes import Outcomes, threshold_varies
 from evalreport.report.view import Report
 from evalreport.results import BASELINE
 
@@ -24,6 +24,7 @@ def build(report: Report) -> dict[str, Any]:
         if results.positive and best in results.confusion
         else None,
         "change": next((change for change in changes if (change.model, change.metric) == (best, metric)), None),
+        "varies": threshold_varies(results, best),
         "mistake": next(iter(results.mistakes.get(best, [])), None),
         "chart": _chart(report),
     }

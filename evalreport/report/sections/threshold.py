@@ -5,10 +5,10 @@ from typing import Any
 from evalreport.formats import count, number, percent
 from evalreport.report.charts.chart import Key
 from evalreport.report.charts.costs import cost_chart
-from evalreport.report.outcomes import Outcomes
+from evalreport.report.outcomes import Outcomes, threshold_varies
 from evalreport.report.tables import Cell, Table, estimate_cell
 from evalreport.report.view import Report
-from evalreport.results import BASELINE, OperatingPoints, ThresholdStudy
+from evalreport.results import BASELINE, ThresholdStudy
 
 
 def build(report: Report) -> dict[str, Any] | None:
@@ -22,23 +22,19 @@ def build(report: Report) -> dict[str, Any] | None:
         "study": study,
         "models": models,
         "points": points,
-        "at_current": _outcomes(points, points.current),
+        "at_current": Outcomes.at(points, points.current),
         "blind": min(costs_without_model) / (points.positives + points.negatives),
+        "varies": threshold_varies(report.results, models[0]),
         "chart": cost_chart(study, [(key, study.points[model]) for key, model in zip(keys, models, strict=True)]),
         "tables": [_operating_points(report, study, model) for model in models],
         "costs": _costs(report, study) if study.cost else None,
     }
 
 
-def _outcomes(points: OperatingPoints, place: int) -> Outcomes:
-    hits, alarms = points.true_positives[place], points.false_positives[place]
-    return Outcomes(tp=hits, fp=alarms, fn=points.positives - hits, tn=points.negatives - alarms)
-
-
 def _operating_points(report: Report, study: ThresholdStudy, model: str) -> Table:
     points, rows = study.points[model], []
     for place in points.table:
-        at = _outcomes(points, place)
+        at = Outcomes.at(points, place)
         cost = at.fp * study.false_positive_cost + at.fn * study.false_negative_cost
         cutoff = number(points.cutoffs[place]) if at.flagged else "above all"
         precision = "–" if at.precision is None else percent(at.precision)
