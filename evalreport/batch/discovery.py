@@ -20,7 +20,7 @@ def find_configs(paths: Iterable[Path]) -> list[Path]:
 def report_name(path: Path, settings: Sequence[str]) -> str | None:
     """The name of a config's report, as far as it can be told from a config that may be broken."""
     from evalreport.config.parsing import read_values
-    from evalreport.config.schema import _file_stem as check_name
+    from evalreport.config.schema import check_name
     from evalreport.config.source import Source
 
     try:

@@ -22,7 +22,7 @@ def folded(name: str) -> str:
 
 def check_results_replaceable(path: Path, name: str, remedy: str) -> None:
     """Refuse a path that holds anything but the results of the report `name`, whole or cut short."""
-    opening = msgspec.json.encode({"schema_version": SCHEMA_VERSION, "name": name})[:-1]
+    opening = msgspec.json.encode({"schema_version": SCHEMA_VERSION, "name": name, "title": ""})[:-2]
     try:
         owner = read_results(path, PastRun).name if path.is_file() else None
     except NewerFormat:

@@ -6,7 +6,7 @@ from evalreport.analysis.history import PastRun
 from evalreport.batch.archive import Archive, stamp
 from evalreport.batch.folder import Folder
 from evalreport.batch.results_file import read_results
-from evalreport.config.schema import _file_stem as check_name
+from evalreport.config.schema import check_name
 from evalreport.errors import DataError
 from evalreport.files import PAGE_MARK, check_replaceable, write_atomically
 from evalreport.report import Renderer

@@ -117,7 +117,7 @@ def finish(process):
     return Done(process.returncode, out, err)
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"

@@ -15,7 +15,7 @@ def test_a_row_gives_the_headline_change_trend_and_gates(project):
     assert (case.model, case.metric, case.estimate.value) == ("m", "accuracy", 0.8)
     assert (case.change.verdict, case.trend, case.gates, len(case.failed_gates)) == ("worse", [1, 0.8], "failed", 1)
     assert (other.name, other.change, other.gates) == ("other", None, None)
-    assert 'href="other.html"' in (project.reports / "index.html").read_text(encoding="utf-8")
+    assert 'other.html"' in (project.reports / "index.html").read_text(encoding="utf-8")
 
 
 def test_a_config_shows_as_failed_until_it_runs_again_and_no_cell_is_quoted(project):

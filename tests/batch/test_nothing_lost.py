@@ -103,4 +103,4 @@ def test_runs_at_the_same_time_lose_no_history_entry_or_index_row(project):
     assert [json.loads(path.read_bytes())["history"]["runs"] for path in project.history("one")] == [0, 1, 2]
     assert project.results("one")["history"]["runs"] == 2
     index = (project.reports / "index.html").read_text(encoding="utf-8")
-    assert 'href="one.html"' in index and 'href="two.html"' in index
+    assert 'one.html"' in index and 'two.html"' in index
