@@ -106,7 +106,7 @@ def _check_is_classes(table: Table, name: str, column: Distinct, is_trained: boo
     has_fractions = any(number != number.to_integral_value() for number in numbers if number is not None)
     is_sparse = is_trained and count > 20 and (column.counts == 1).sum() > count / 4
     if is_numeric and (
-        count > MOST_CLASSES + len(GAPS) or is_sparse or (has_fractions and count > min(20, max(3, rows / 2)))
+        count > MOST_CLASSES + len(GAPS) or is_sparse or (has_fractions and count > min(20, max(5, rows / 2)))
     ):
         cause = "It looks like a continuous quantity or an identifier. Name a column of classes, or cut it into bands."
     elif count > MOST_CLASSES + len(GAPS) or (is_sparse and count > 0.8 * rows):

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from evalreport.data.arrays import Cells, from_numpy, from_texts, matches, select, to_mask, to_numpy, to_text
+from evalreport.data.arrays import TEXT, Cells, from_numpy, from_texts, matches, select, to_mask, to_numpy, to_text
 from evalreport.data.spelling import INVISIBLE, tidy
 from evalreport.dataset import Categories
 from evalreport.predictions import Codes, Mask
@@ -98,7 +98,7 @@ def _encode(cells: Cells) -> tuple[Codes, Cells]:
     """Each cell's place among the values that occur."""
     cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
     if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
+        cells = pa.chunked_array([to_text(chunk.dictionary).take(chunk.indices) for chunk in cells.chunks], TEXT)
     encoded = cells.dictionary_encode()  # its chunks share one dictionary
     if not encoded.num_chunks:
         return np.empty(0, np.int8), from_texts([])

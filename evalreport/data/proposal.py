@@ -93,7 +93,11 @@ def _study(table: Table, target: str) -> "Proposal":
     stored = find_predictions(survey, classes, truth)
     if not stored:
         without_gaps(survey.columns, target, labels, is_trained=True)  # refuses a target too sparse to train on
-    return Proposal(survey, target, classes, is_merged, truth, dict(list(stored.items())[: MOST_MODELS - 1]))
+    proposal = Proposal(survey, target, classes, is_merged, truth, dict(list(stored.items())[: MOST_MODELS - 1]))
+    if not (stored or proposal.features):
+        causes = [str(error) for error in survey.problems.values()]
+        raise DataError("\n".join([f"{table.source}: found no predictions, and no column to learn from.", *causes[:5]]))
+    return proposal
 
 
 def _main_spellings(labels: Distinct) -> list[str]:

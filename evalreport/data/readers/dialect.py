@@ -45,7 +45,8 @@ def find_body(path: Path, content: bytes, request: Request) -> Body:
     header_lines = heads[separator][at][1]
     start = sum(map(len, lines[:header_lines]))
     end, footer = _find_end(content, start, separator, rows[at + 1 :], request.labels)
-    sample = [row for row, line in heads[separator][at + 1 :] if layout.filled(row) and row not in footer]
+    skipped = [[], *map(layout.filled, footer)]
+    sample = [row for row in rows[at + 1 :] if layout.filled(row) not in skipped]
     notes = layout.layout_notes(rows[:at], footer)
     # A row that is one cell too long may instead hold a decimal comma, unless its first cell is quoted as R does it.
     may_have_row_names = separator != "," or content.startswith(b'"', start)

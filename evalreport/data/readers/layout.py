@@ -81,7 +81,10 @@ def footer_length(head: Sequence[Row], tail: Sequence[Row], labels: set[str]) ->
             continue
         is_set_apart = at > 0 and not filled(tail[at - 1])
         column = slice(row.index(cells[0]), row.index(cells[0]) + 1)
-        is_value = any(other[column] == row[column] for other in [*tail[:at], *(top for top in head if top != row)])
+        alike = [
+            other for other in head if other[column] == row[column] and filled(other) != cells
+        ]  # it may be in both
+        is_value = bool(alike) or any(other[column] == row[column] for other in tail[:at])
         if is_value or fold(cells[0]) in labels or not _reads_as_footer(cells, is_set_apart, len(head) >= 20):
             return len(tail) - at - 1
     return len(tail)

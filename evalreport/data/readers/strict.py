@@ -39,8 +39,8 @@ def is_simply_quoted(text: pa.Buffer, separator: str) -> bool:
 def strict_rows(content: bytes, body: Body) -> Iterator[tuple[int, list[str]]]:
     """The data rows, each with the number of its first line."""
     text = io.TextIOWrapper(io.BytesIO(content[body.start : body.end]), encoding="utf-8", newline="")
-    padding = re.compile(f'" +(?=[{escaped(body.separator)}\r\n]|$)')
-    lines = (padding.sub('"', line) if '" ' in line and body.separator != " " else line for line in text)
+    padding = re.compile(f'(?<!")((?:"")*") +(?=[{escaped(body.separator)}\r\n]|$)')
+    lines = (padding.sub(r"\1", line) if '" ' in line and body.separator != " " else line for line in text)
     reader = csv.reader(lines, delimiter=body.separator, skipinitialspace=True, strict=True)
     line = body.first_line
     try:

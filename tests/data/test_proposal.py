@@ -1,0 +1,106 @@
+import csv
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from evalreport.data import load_dataset
+from evalreport.data.proposal import propose_config
+from evalreport.data.spelling import fold, tidy
+from evalreport.errors import InputError
+from evalreport.validation import load_config
+
+RANDOM = np.random.default_rng(0)
+P = RANDOM.random(300).round(4)
+Y = np.where(RANDOM.random(300) < P, "left", "stayed")
+SAID = np.where(P > 0.5, "left", "stayed")
+
+
+@pytest.fixture
+def propose(tmp_path):
+    """The text proposed for some columns, its values, and the dataset that it loads."""
+
+    def propose(columns, target="y"):
+        pd.DataFrame(columns).to_csv(tmp_path / "my data.csv", index=False, quoting=csv.QUOTE_ALL)
+        (folder := tmp_path / "configs").mkdir(exist_ok=True)
+        text = propose_config(tmp_path / "my data.csv", target, folder)
+        (folder / "c.yaml").write_text(text, encoding="utf-8")
+        return text, yaml.safe_load(text), load_dataset(load_config(folder / "c.yaml"))
+
+    return propose
+
+
+def test_a_table_to_train_on(propose):
+    columns = {
+        "customer_id": np.arange(300) // 2 + 500,
+        "row": np.arange(300),
+        "opened": np.datetime64("2024-01-01") + np.arange(300),
+        "credit_score": RANDOM.integers(300, 850, 300),
+        "income": [*RANDOM.integers(1000, 2000, 299), "refused"],
+        "seen": ["03/04/2024", "05/06/2024"] * 150,
+        "y": ["NA", *np.where(P > 0.8, "left", "stayed")[1:]],
+    }
+    text, values, dataset = propose(columns)
+    expected = {"positive": "left", "missing": ["NA", "refused"], "group": "customer_id", "exclude": ["seen"]}
+    assert values["dataset"] == {"path": "../my data.csv", "target": "y"} | expected
+    assert list(values["models"].values()) == ["logistic_regression", "random_forest"]
+    assert dataset.features == ["opened", "credit_score", "income"]
+    assert "# time: opened" in text and "dataset.day_first" in text
+
+
+@pytest.mark.parametrize(
+    ("columns", "models"),
+    [
+        ({"left": P, "stayed": 1 - P, "pred": SAID}, [{"predicted": "pred", "probability": "*"}]),
+        ({".pred_left": P, ".pred_stayed": 1 - P}, [{"probability": ".pred_*"}]),
+        ({"prob_stayed": 1 - P}, [{"probability": {"stayed": "prob_stayed"}}]),
+        ({"old": P, "new": P.round(1)}, [{"probability": "old"}, {"probability": "new"}]),
+        ({"logit": 10 * P - 5}, [{"score": "logit"}]),
+        ({"vendor": SAID}, [{"predicted": "vendor"}]),
+        ({"prediction": SAID, "confidence": P}, [{"predicted": "prediction", "confidence": "confidence"}]),
+    ],
+)
+def test_stored_predictions_are_spotted(propose, columns, models):
+    _, values, dataset = propose({"y": Y} | columns)
+    assert list(values["models"].values()) == models
+    assert dataset.frame is None
+
+
+@pytest.mark.parametrize(("score", "positive"), [(P, "left"), (1 - P, "stayed")])
+def test_the_positive_class_follows_a_bare_score(propose, score, positive):
+    assert propose({"y": Y, "score": score})[1]["dataset"]["positive"] == positive
+
+
+def test_a_split_column_and_spellings_of_one_class(propose):
+    _, values, dataset = propose({"y": ["LEFT", *Y[1:]], "x": P * 9, "set": ["train", "train", "test"] * 100})
+    assert (values["split"], dataset.classes) == ({"column": "set"}, ["left", "stayed"])
+
+
+def test_without_a_target_the_likeliest_are_listed(propose):
+    with pytest.raises(InputError) as caught:
+        propose({"plan": ["a", "b", "c"] * 100, "predicted": SAID, "outcome": Y, "x": P}, None)
+    assert [line.split('"')[1] for line in str(caught.value).splitlines()[1:]] == ["outcome", "plan", "predicted"]
+
+
+@pytest.mark.parametrize(("target", "says"), [("yy", "no column"), ("x", "continuous"), ("y", "no column to learn")])
+def test_no_config_is_proposed_that_cannot_run(propose, target, says):
+    with pytest.raises(InputError, match=says):
+        propose({"y": Y, "x": np.arange(300)}, target)
+
+
+AWKWARD = st.sampled_from(
+    ["null", "~", "no", "010", "1e3", "a: b", "#x", "[x]", "*", "&a", "x\nseed: 5", "\x1b[1m", "\x85x"]
+)
+NAMES = (AWKWARD | st.text(min_size=1, max_size=6).map("<{}>".format)).filter(lambda name: fold(name) != "null")
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(NAMES, NAMES)
+def test_users_text_stays_text(propose, target, label):
+    text, values, dataset = propose({"x": P[:30] * 9, target: [label, "other", "other"] * 10}, target)
+    assert (values["dataset"]["target"], values["dataset"]["positive"]) == (tidy(target), tidy(label))
+    assert dataset.classes[dataset.sample.positive] == tidy(label)
+    assert "seed" not in values and text.replace("\n", "").isprintable()

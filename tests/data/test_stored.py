@@ -1,0 +1,94 @@
+import pytest
+
+PETS = "y,p_dog,p_cat,p_value,said\ndog,.9,.1,5,dog\ncat,.2,.8,5,DOG\n"
+
+
+@pytest.mark.parametrize(
+    ("model", "score"),
+    [
+        ({"probability": "p_dog"}, [0.9, 0.2]),
+        ({"probability": "p_*"}, [0.9, 0.2]),
+        ({"probability": "P_*"}, [0.9, 0.2]),
+        ({"probability": {"cat": "p_cat", "Dog": "p_dog"}}, [0.9, 0.2]),
+        ({"probability": {"cat": "p_cat"}}, [0.9, 0.2]),
+        ({"score": {"cat": "p_cat"}}, [-0.1, -0.8]),
+        ({"score": "p_*"}, [0.9 - 0.1, 0.2 - 0.8]),
+    ],
+)
+def test_two_classes_give_the_positive_ones_score(load, model, score):
+    output = load(PETS, model=model, positive="dog").stored["m"]
+    assert (output.score.tolist(), output.predicted, output.is_probability) == (score, None, "probability" in model)
+
+
+def test_confidence_becomes_the_positive_classs_probability_and_keeps_ties(load):
+    output = load("y,said,c\n1,1,.3\n0,0,.7\n", model={"predicted": "said", "confidence": "c"}).stored["m"]
+    assert (output.score.tolist(), output.predicted.tolist()) == ([0.3, 0.3], [1, 0])
+
+
+def test_columns_follow_the_classes_by_name_and_stay_rounded(load):
+    dataset = load("y,2.0,1,3\n1,.3,.3,.3\n2,.5,.2,.3\n", model={"probability": "*"}, classes=[3, 2, 1])
+    assert dataset.stored["m"].score.tolist() == [[0.3, 0.3, 0.3], [0.3, 0.5, 0.2]]
+
+
+@pytest.mark.parametrize(
+    ("column", "negative", "positive", "is_trap"),
+    [
+        ("p_good", "good", "bad", True),
+        ("good", "good", "bad", True),
+        ("forest_good", "good", "bad", True),
+        ("prob0", "0", "1", True),
+        ("p_no_default", "no default", "default", True),
+        ("p_default", "no default", "default", False),
+        ("p_not_good", "good", "bad", False),
+        ("model_0", "0", "1", False),
+        ("no_show_risk", "no", "yes", False),
+    ],
+)
+def test_a_column_named_after_the_negative_class_is_refused(load, refusal, column, negative, positive, is_trap):
+    content, keys = f"y,{column}\n{negative},.9\n{positive},.1\n", {"positive": positive}
+    if is_trap:
+        assert "named after" in refusal(content, model={"probability": column}, **keys)
+    model = {"probability": {positive: column} if is_trap else column}
+    assert load(content, model=model, **keys).stored["m"].score.tolist() == [0.9, 0.1]
+
+
+def test_a_class_that_only_predictions_name_has_no_rows(load):
+    dataset = load("y,p\na,a\nc,b\n", model={"predicted": "p"})
+    assert (dataset.classes, dataset.info.class_rows) == (["a", "b", "c"], [1, 0, 1])
+    assert '"b"' in dataset.info.notes[0]
+    mapped = load("y,u,v,w\na,.5,.3,.2\nb,.1,.8,.1\n", model={"probability": {"a": "u", "b": "v", "c": "w"}})
+    assert mapped.classes == ["a", "b", "c"]
+
+
+def test_booleans_predict_zero_and_one(load):
+    assert load({"y": [0, 1], "p": [True, False]}, model={"predicted": "p"}).stored["m"].predicted.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("content", "model", "says"),
+    [
+        ("y,p\n1,.9\n0,NA\n", {"probability": "p"}, ["d.csv:3", "no prediction"]),
+        ("y,p\n1,1\n0,NA\n", {"predicted": "p"}, ["d.csv:3", "no prediction"]),
+        ("y,p\n1,90\n0,10\n", {"probability": "p"}, ["d.csv:2", "90", "score"]),
+        ("y,p\n1,.9\n0,-inf\n", {"score": "p"}, ["d.csv:3", "finite"]),
+        ("y,p\n1,.9\n0,0\n", {"predicted": "p"}, ["d.csv:2", "probability"]),
+        ("y,p\ncat,0\ndog,1\n", {"predicted": "p"}, ["d.csv:2", '"cat"']),
+        ("y,p\nyes,yes\nno,maybe\n", {"predicted": "p"}, ["d.csv:3", "maybe"]),
+        ("y,p\n1,0\n2,1\n3,2\n", {"predicted": "p"}, ["d.csv:2", '"0"']),
+        ("y,p\na,.1\nb,.2\nc,.3\n", {"probability": "p"}, ["two classes", "p_*"]),
+        ("y,p0,p1,p2\na,1,0,0\nb,0,1,0\nc,0,0,1\n", {"probability": "p*"}, ["no column for the class"]),
+        ("y,p0,p1,p2\n0,.5,.25,.25\n1,.25,.5,.25\n", {"probability": "p*"}, ["d.csv:2", "0.75", "dataset.classes"]),
+        ("y,p0,p1,p1\n0,.5,.5,.5\n1,.5,.5,.5\n", {"probability": "p*"}, ["one column"]),
+        ("y,p\n1,1\n0,0\n", {"predicted": "y"}, ["is the target"]),
+    ],
+)
+def test_faults(refusal, content, model, says):
+    message = refusal(content, model=model)
+    assert all(words in message for words in says), message
+
+
+def test_only_test_rows_need_a_prediction(load, refusal):
+    config = {"split": {"column": "part"}}
+    dataset = load("y,p,part\n1,,train\n0,.2,Test\n1,.8,test\n", config=config)
+    assert dataset.stored["m"].score[dataset.is_test].tolist() == [0.2, 0.8]
+    assert "d.csv:3" in refusal("y,p,part\n1,.5,train\n0,,test\n", config=config)
