@@ -25,7 +25,7 @@ def report_name(path: Path, settings: Sequence[str]) -> str | None:
 
     try:
         name = read_values(path, Source(path), settings)["name"]
-    except ConfigError:
+    except Exception:  # it is reported when the config runs, and must not stop the others here
         name = path.stem
     try:
         return check_name(name.strip()) if isinstance(name, str) else None

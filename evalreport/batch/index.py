@@ -31,6 +31,11 @@ def record_failure(folder: Folder, outcome: Outcome) -> None:
             write_atomically(folder.failure(name), msgspec.json.encode(_FailureRecord(failure.cause, _now())))
 
 
+def prepare_index() -> None:
+    """Load what drawing an index needs, so that it takes no time later."""
+    render_index([], _now())
+
+
 def write_index(folder: Folder) -> None:
     """Draw the index from what is in the folder now."""
     with folder.locked("index"):

@@ -38,6 +38,8 @@ class Failure:
             status, message, hint = error.exit_status, str(error), ""
         elif isinstance(error, MemoryError):
             status, message, hint = 1, "Out of memory. Try fewer --jobs, or fewer rows or columns.", ""
+        elif isinstance(error, OSError) and error.filename:
+            status, message, hint = 1, f"{error.filename}: {error.strerror}.", ""
         else:
             status, message = 1, f"Unexpected {type(error).__name__}: {error}"
             hint = f"\nSet {TRACEBACK_VARIABLE}=1 to see where it happened."

@@ -1,12 +1,9 @@
-"""One config, from its file to its written report."""
+"""One config, from its file to its written report. Each stage imports its own code, so a config error comes fast."""
 
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from evalreport.analysis.gates import check_gate_classes, check_gates
-from evalreport.batch.archive import Archive
 from evalreport.batch.folder import Folder
 from evalreport.batch.outcome import Failure, Outcome
 from evalreport.config import Config
@@ -16,8 +13,7 @@ from evalreport.results import Results
 from evalreport.validation import load_config
 from evalreport.workers import Progress, Workers
 
-if TYPE_CHECKING:
-    from evalreport.dataset import Dataset
+DRAWING = "Drawing the page"
 
 
 @dataclass(frozen=True)
@@ -33,15 +29,6 @@ class Options:
     scheduler: str | None = None
 
 
-def check_config(config: Config) -> "Dataset":
-    """Read the data, and find whatever would stop a run before anything is trained."""
-    from evalreport import pipeline
-
-    dataset = pipeline.check(config)
-    check_gate_classes(config, dataset.classes)
-    return dataset
-
-
 def run_config(
     path: Path, name: str | None, options: Options, renderer: Renderer, progress: Progress | None = None
 ) -> Outcome:
@@ -52,7 +39,7 @@ def run_config(
         options.folder.check_report(config.name, _inputs(path, config))
         results = _evaluate(config, options, progress)
         if progress:
-            progress("Drawing the page", 0, 0)
+            progress(DRAWING, 0, 0)
         _publish(config, results, options, renderer)
     except Exception as error:
         return Outcome(path, name, failure=Failure.of(error), seconds=time.monotonic() - start)
@@ -66,14 +53,20 @@ def _inputs(path: Path, config: Config) -> list[Path]:
 
 def _evaluate(config: Config, options: Options, progress: Progress | None) -> Results:
     from evalreport import pipeline
+    from evalreport.analysis.gates import check_gate_classes
+    from evalreport.data import load_dataset
 
-    dataset = check_config(config)
+    dataset = load_dataset(config)
+    check_gate_classes(config, dataset.classes)
     options.folder.check_writable()
     return pipeline.evaluate(config, dataset, Workers(options.jobs, options.scheduler), progress)
 
 
 def _publish(config: Config, results: Results, options: Options, renderer: Renderer) -> None:
     """Add gates and history, and write. The lock makes runs of one name see each other, in the order they end."""
+    from evalreport.analysis.gates import check_gates
+    from evalreport.batch.archive import Archive
+
     folder, name = options.folder, config.name
     with folder.locked(name):
         with writing(folder.history(name)):

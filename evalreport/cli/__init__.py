@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,21 +12,20 @@ from typing import NoReturn
 import click
 
 from evalreport.cli.commands import commands
+from evalreport.cli.interrupts import INTERRUPTED, Interrupted, stop_on_signals
 from evalreport.workers import BLAS_VARIABLES, COLLECT_AFTER
-
-INTERRUPTED = 130
 
 
 def main() -> NoReturn:
     """Run the command line, as the only business of this process."""
     gc.set_threshold(COLLECT_AFTER)
     os.environ.update(dict.fromkeys(BLAS_VARIABLES, "1"))  # a threaded sum is rounded by the number of threads
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a scheduler's time limit is as orderly as Ctrl-C
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     status = 1
     atexit.register(lambda: _leave(status))  # registered first, so it runs after the libraries' own handlers
+    stop_on_signals()
     status = invoke(sys.argv[1:])
     sys.exit(status)
 
@@ -39,7 +37,7 @@ def invoke(arguments: Sequence[str]) -> int:
     except click.ClickException as error:
         error.show()
         return error.exit_code
-    except (click.Abort, KeyboardInterrupt):
+    except (click.Abort, Interrupted):
         click.echo("Interrupted. Every file is either as it was or complete.", err=True)
         return INTERRUPTED
     except Exception as error:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from evalreport import pipeline
+from evalreport.analysis.gates import check_gate_classes
 from evalreport.batch.discovery import find_configs, name_reports
 from evalreport.batch.outcome import Failure, exit_status
-from evalreport.batch.single import check_config
 from evalreport.cli.account import data_notes
 from evalreport.cli.terminal import complain, say
 from evalreport.formats import plural
@@ -21,7 +22,8 @@ def check_command(paths: Sequence[Path], settings: Sequence[str], allow_code: bo
 def _check(path: Path, settings: Sequence[str], allow_code: bool) -> int:
     try:
         config = load_config(path, settings, allow_code=allow_code)
-        dataset = check_config(config)
+        dataset = pipeline.check(config)
+        check_gate_classes(config, dataset.classes)
     except Exception as error:
         failure = Failure.of(error)
         complain(failure.message, about=path)

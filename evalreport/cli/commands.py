@@ -12,7 +12,14 @@ CATALOGUES = ("datasets", "formats", "models", "metrics", "sections", "findings"
 
 _PATH = click.Path(path_type=Path, readable=False)  # the commands say themselves what is wrong with a path
 _configs = click.argument("paths", metavar="CONFIG_OR_FOLDER...", nargs=-1, required=True, type=_PATH)
-_out = click.option("--out", type=_PATH, default="reports", metavar="DIR", show_default=True, help="The output folder.")
+_out = click.option(
+    "--out",
+    type=click.Path(path_type=Path, file_okay=False),
+    default="reports",
+    metavar="DIR",
+    show_default=True,
+    help="The output folder.",
+)
 _settings = click.option(
     "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Override a key, as in --set split.folds=10."
 )

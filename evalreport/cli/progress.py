@@ -51,8 +51,12 @@ class ProgressDisplay:
             if self._live:
                 self._live.stop()
             yield
-            if self._live:
-                self._live.start()
+            self._draw()
+
+    def _draw(self) -> None:
+        if self._live:
+            self._live.start()
+            self._live.console.show_cursor()  # or a kill would leave the terminal without one
 
     def _show(self) -> None:
         if not (sys.stderr and sys.stderr.isatty()):
@@ -65,7 +69,7 @@ class ProgressDisplay:
             with self._drawing:
                 console = Console(stderr=True)
                 self._live = Live(console=console, get_renderable=self._bar, transient=True, redirect_stdout=False)
-                self._live.start()
+                self._draw()
 
     def _words(self) -> str:
         doing, finished, total = self._step

@@ -1,7 +1,8 @@
 """`evalreport run`."""
 
+import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -9,11 +10,12 @@ from typing import Any
 
 from evalreport.batch.discovery import name_reports
 from evalreport.batch.folder import Folder
-from evalreport.batch.index import record_failure, write_index
+from evalreport.batch.index import prepare_index, record_failure, write_index
 from evalreport.batch.outcome import GATE_FAILED, Failure, Outcome, exit_status
-from evalreport.batch.single import Options, run_config
+from evalreport.batch.single import DRAWING, Options, run_config
 from evalreport.batch.summaries import plan_summaries
 from evalreport.cli.account import tell_failed_gates, tell_in_brief, tell_in_full
+from evalreport.cli.interrupts import Interrupted
 from evalreport.cli.progress import ProgressDisplay
 from evalreport.cli.terminal import complain, open_in_browser, say
 from evalreport.errors import EvalReportError
@@ -73,7 +75,13 @@ def _reach_cluster(scheduler: str | None) -> Failure | None:
 
 
 def _run_one(config: Path, name: str | None, options: Options, renderer: Renderer, quiet: bool) -> Outcome:
-    with ProgressDisplay("Reading the data", quiet=quiet) as progress:
+    with ProgressDisplay("Reading the data", quiet=quiet) as display:
+
+        def progress(doing: str, finished: int, total: int) -> None:
+            display(doing, finished, total)
+            if doing == DRAWING:  # this process is about to wait, and can load the index's template meanwhile
+                threading.Thread(target=prepare_index, daemon=True).start()
+
         outcome = run_config(config, name, options, renderer, progress)
     _tell(outcome, options.folder, quiet, alone=True)
     return outcome
@@ -83,16 +91,22 @@ def _run_many(names: Names, options: Options, quiet: bool) -> list[Outcome]:
     from evalreport.batch.many import run_configs
 
     ended: dict[Path, Outcome] = {}
+    update_index = partial(_update_index, options.folder, ended.values())
+    progress = ProgressDisplay("Reports", len(names), quiet=quiet)
     indexed = time.monotonic()
-    with ProgressDisplay("Reports", len(names), quiet=quiet) as progress, closing(run_configs(names, options)) as batch:
-        for outcome in batch:
-            ended[outcome.config] = outcome
-            progress("Reports", len(ended), len(names))
-            with progress.paused():
-                _tell(outcome, options.folder, quiet, alone=False)
-                if time.monotonic() - indexed > INDEX_EVERY_SECONDS:
-                    _attempt(partial(_update_index, options.folder, list(ended.values())))
-                    indexed = time.monotonic()
+    try:
+        with progress, closing(run_configs(names, options)) as batch:
+            for outcome in batch:
+                ended[outcome.config] = outcome
+                progress("Reports", len(ended), len(names))
+                with progress.paused():
+                    _tell(outcome, options.folder, quiet, alone=False)
+                    if time.monotonic() - indexed > INDEX_EVERY_SECONDS:
+                        _attempt(update_index)
+                        indexed = time.monotonic()
+    except Interrupted:
+        _attempt(update_index)
+        raise
     return [ended[config] for config in names]
 
 
@@ -105,7 +119,7 @@ def _tell(outcome: Outcome, folder: Folder, quiet: bool, alone: bool) -> None:
         (tell_in_full if alone else tell_in_brief)(outcome.results, folder.page(outcome.results.name))
 
 
-def _update_index(folder: Folder, outcomes: Sequence[Outcome]) -> None:
+def _update_index(folder: Folder, outcomes: Collection[Outcome]) -> None:
     """A command that only fails starts no output folder."""
     if folder.index.is_file() or any(outcome.results for outcome in outcomes):
         for outcome in outcomes:

@@ -28,6 +28,8 @@ def connect(address: str) -> Any:
     except ImportError:
         raise InputError('--scheduler needs Dask. Install it with: pip install "dask[distributed]"') from None
     try:
+        if not address.strip():  # given no address, Dask would start a cluster of its own
+            raise ValueError("it is empty")
         with warnings.catch_warnings(action="ignore"):  # the versions that matter are checked by each task
             return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (ValueError, TypeError) as error:

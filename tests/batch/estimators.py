@@ -1,5 +1,6 @@
 """Classifiers that misbehave in the ways that a scheduled run has to survive."""
 
+import hashlib
 import os
 import time
 import warnings
@@ -11,6 +12,14 @@ from sklearn.naive_bayes import GaussianNB
 class Crashing(GaussianNB):
     def fit(self, X, y):
         os._exit(9)
+
+
+class Deaf(GaussianNB):
+    """Spends minutes inside one call to C, where Python cannot raise an interrupt."""
+
+    def fit(self, X, y):
+        Path(f"{os.getpid()}.pid").touch()
+        hashlib.pbkdf2_hmac("sha256", b"", b"", 2**31 - 1)
 
 
 class Stalling(GaussianNB):

@@ -13,8 +13,6 @@ from tests.batch.project import DROP, ROOT, STORED, finish, has_ended, table, wa
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
-STALLING = "dataset: iris\nmodel: tests.batch.estimators.Stalling\nsections: [summary]"
-
 
 def outputs(project):
     return {path: content for path, content in project.files().items() if ".evalreport" not in path.parts}
@@ -32,17 +30,17 @@ evalreport.cli.main()"""
 
 
 @pytest.mark.parametrize(
-    ("configs", "stop", "status"),
+    ("model", "configs", "stop", "status"),
     [
-        ("ab", lambda process: process.kill(), -signal.SIGKILL),
-        ("ab", lambda process: os.killpg(process.pid, signal.SIGINT), 130),
-        ("a", lambda process: process.terminate(), 130),
+        ("Stalling", "ab", lambda process: process.kill(), -signal.SIGKILL),
+        ("Stalling", "ab", lambda process: os.killpg(process.pid, signal.SIGINT), 130),
+        ("Deaf", "a", lambda process: process.terminate(), 130),
     ],
     ids=["kill -9", "Ctrl-C", "kill"],
 )
-def test_no_process_outlives_the_command(project, configs, stop, status):
+def test_no_process_outlives_the_command(project, model, configs, stop, status):
     for name in configs:
-        project.write(f"{name}.yaml", STALLING)
+        project.write(f"{name}.yaml", f"dataset: iris\nmodel: tests.batch.estimators.{model}")
     process = project.start("run", ".", "--allow-code", "--jobs", "2", start_new_session=True)
     try:
         wait_until(lambda: len(list(project.path.glob("*.pid"))) >= len(configs))
