@@ -60,7 +60,7 @@ class Arrays:
         """A model's config, with its arrays of predictions replaced by the names of columns."""
         config = dict(answers)
         for key in [key for key in STORED_KEYS if answers.get(key) is not None]:
-            role, values = f"{prefix}{key}", answers[key]
+            role, values = f"{prefix}{key}".replace("*", "_"), answers[key]  # a star would make the name a pattern
             if key in ("probability", "score") and len(by_class := self._by_class(values, role, classes)) > 1:
                 config[key] = {label: self.add(role, each, f"{role} of {label}") for label, each in by_class.items()}
             else:
@@ -159,7 +159,9 @@ def _column(values: Any, role: str) -> Any:
     if len(shape) != 1:
         found = f"an array of shape {shape}" if shape else f"a {type(values).__name__}"
         raise DataError(f"{role}: expected one value for each row, not {found}.")
-    return values if hasattr(values, "to_numpy") or isinstance(values, np.ndarray) else list(values)
+    if hasattr(values, "to_numpy"):
+        return values
+    return np.asanyarray(values) if hasattr(values, "__array__") else list(values)
 
 
 def _own_name(values: Any) -> str | None:

@@ -3,8 +3,6 @@
 import copy
 from typing import Any
 
-from sklearn.base import clone
-
 from evalreport.errors import ModelError
 from evalreport.models.estimators import is_classifier, parameters_of, title
 from evalreport.models.trust import library_of
@@ -27,6 +25,8 @@ def build(model_type: Any, params: dict[str, Any], seed: int) -> Any:
         else:
             estimator = configured(model_type, params)
         classifies = is_classifier(estimator)
+    except ModelError:
+        raise
     except Exception as error:
         raise ModelError(f"it cannot be built: {type(error).__name__}: {error}") from error
     if not classifies:
@@ -38,10 +38,13 @@ def build(model_type: Any, params: dict[str, Any], seed: int) -> Any:
 
 
 def configured(estimator: Any, params: dict[str, Any]) -> Any:
-    """An unfitted copy with some parameters changed."""
-    fresh = clone(estimator, safe=False)
+    """A copy of an unfitted estimator with some parameters changed. `clone` fails on CatBoost's list parameters."""
+    fresh = copy.deepcopy(estimator)
     if params:
-        fresh.set_params(**clone(params, safe=False))
+        try:
+            fresh.set_params(**copy.deepcopy(params))
+        except (AttributeError, ValueError) as error:
+            raise ModelError(f"cannot set {', '.join(params)}: {error}") from error
     return fresh
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from evalreport.dataset import Dataset
 from evalreport.errors import ModelError, did_you_mean
-from evalreport.models.estimators import reads_documents, values_of
+from evalreport.models.estimators import reads_documents, text_columns, values_of
 
 
 def untouched_frame(dataset: Dataset) -> pd.DataFrame:
@@ -45,7 +45,9 @@ def columns_of_fitted(estimator: Any, dataset: Dataset) -> list[str]:
         return _text_column(dataset)
     available = list(untouched_frame(dataset).columns)
     if (names := fitted_names(estimator)) is not None:
-        return _by_name(names, available)
+        columns = _by_name(names, available)
+        _check_text(estimator, dict(zip(names, columns, strict=True)), dataset)
+        return columns
     count = getattr(estimator, "n_features_in_", None)
     if count == len(available):
         return available
@@ -55,6 +57,17 @@ def columns_of_fitted(estimator: Any, dataset: Dataset) -> list[str]:
         f"it was fitted on {count} unnamed columns, but the data has {len(available)}. "
         "List them in its order under dataset.features."
     )
+
+
+def _check_text(estimator: Any, columns: dict[str, str], dataset: Dataset) -> None:
+    """An encoder that ignores unknown categories would pass over every cell of such a column without a word."""
+    for name in text_columns(estimator):
+        cells = untouched_frame(dataset)[columns[name]] if name in columns else None
+        if cells is not None and cells.dtype.kind != "O" and cells.notna().any():
+            raise ModelError(
+                f'it was fitted on text in column "{name}", which here holds numbers or dates. '
+                "List the column under dataset.categorical or, in Python, convert it."
+            )
 
 
 def _text_column(dataset: Dataset) -> list[str]:

@@ -16,6 +16,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler, TargetEncoder
 from evalreport.predictions import Codes, Floats, Mask
 
 MOST_LEVELS = 64  # a column with more categories is encoded by how often each class occurs in them
+MOST_ONE_HOT_CELLS = 50_000_000  # past this, so are the widest of the other columns
 MOST_TARGETS = 10  # such an encoding takes a column for each class, so the rarer classes share one
 
 Style = Literal["trees", "scaled", "positive"]
@@ -87,8 +88,9 @@ class Encoder:
         gaps = np.isnan(values)
         varies = (np.fmin.reduce(values) < np.fmax.reduce(values)) | (gaps.any(axis=0) & ~gaps.all(axis=0))
         self.numbers = np.flatnonzero(varies & ~table.is_category)
-        found = {field: np.unique(_codes(values[:, field])) for field in np.flatnonzero(varies & table.is_category)}
-        self.levels = {field: codes for field, codes in found.items() if len(codes) <= MOST_LEVELS}
+        categories = np.flatnonzero(varies & table.is_category).tolist()
+        found = {field: np.unique(_codes(values[:, field])) for field in categories}
+        self.levels = self._with_few_levels(found, len(values))
         self.crowded = [field for field in found if field not in self.levels]
         self.marked = np.flatnonzero(varies & ~table.is_category & gaps.any(axis=0) & (self.style != "trees"))
 
@@ -106,6 +108,13 @@ class Encoder:
         values = table.values
         rates = self.rates.transform(_codes(values[:, self.crowded])) if self.crowded else values[:, :0]
         return self._assemble(values, rates)
+
+    def _with_few_levels(self, found: dict[int, Codes], rows: int) -> dict[int, Codes]:
+        few = {field: codes for field, codes in found.items() if len(codes) <= MOST_LEVELS}
+        for field in sorted(few, key=lambda field: -len(few[field])) if self.style != "trees" else ():
+            if len(few[field]) > MOST_TARGETS and rows * sum(map(len, few.values())) > MOST_ONE_HOT_CELLS:
+                del few[field]
+        return few
 
     def _fit_rates(self, values: Floats, truth: Codes) -> Floats:
         if not self.crowded:

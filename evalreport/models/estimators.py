@@ -1,6 +1,7 @@
 """What can be told about an estimator by looking at it."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -108,6 +109,19 @@ def was_fitted_on(estimator: Any, rows: int) -> bool:
         if rows in counts:
             return True
     return False
+
+
+def text_columns(estimator: Any) -> Iterator[str]:
+    """The columns in which the encoders of a fitted estimator saw text."""
+    steps = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
+    names = getattr(steps[0], "feature_names_in_", ())
+    for step in steps:
+        if len(categories := getattr(step, "categories_", ())) == len(names):
+            yield from (name for name, seen in zip(names, categories, strict=True) if isinstance(seen[0], str))
+    inner = [transformer for _, transformer, _ in getattr(steps[0], "transformers_", ())]
+    inner += [getattr(estimator, name) for name in ("best_estimator_", "estimator_") if hasattr(estimator, name)]
+    for part in inner:
+        yield from text_columns(part)
 
 
 def changed_parameters(estimator: Any) -> dict[str, Any]:

@@ -58,7 +58,11 @@ def check_enough_to_choose(config: Config, dataset: Dataset, sample: Sample) -> 
     """Choosing on some rows and scoring on others needs each class in two places."""
     for code, name in enumerate(dataset.classes):
         is_member = sample.truth == code
-        count = np.count_nonzero(is_member) if sample.group is None else len(np.unique(sample.group[is_member]))
+        count = (
+            np.count_nonzero(is_member)
+            if sample.group is None
+            else np.count_nonzero(np.bincount(sample.group[is_member]))
+        )
         if count < 2:
             unit = "row" if sample.group is None else "group"
             raise config.error(

@@ -22,6 +22,7 @@ MOST_CELLS = 100_000_000
 MOST_COLUMNS = 100
 MOST_FOLDS = 10
 MOST_SHUFFLES = 5
+MOST_RANKED_CLASSES = 50  # a ranking metric sorts once for each class, and again for each shuffle
 FEWEST_ROWS = 300
 FEWEST_MEASUREMENTS = 3
 BATCH_CELLS = 4_000_000
@@ -49,7 +50,10 @@ def plan_importance(model: Model, metric: MetricSpec, folds: list[Fold], strengt
     affordable = min(for_a_column // sum(len(fold.test) for fold in folds), MOST_SHUFFLES)
     shuffles = max(affordable, math.ceil(FEWEST_MEASUREMENTS / len(folds)))
     rows = max(for_a_column // shuffles, FEWEST_ROWS) // len(folds)
-    return Plan(usable_metric(metric, model), columns, len(folds), rows, shuffles)
+    metric = usable_metric(metric, model)
+    if len(model.classes) > MOST_RANKED_CLASSES and find_metric(metric).needs == "scores":
+        metric = "accuracy"
+    return Plan(metric, columns, len(folds), rows, shuffles)
 
 
 def measure_drops(

@@ -23,26 +23,28 @@ class Layout:
             return
         tested = np.concatenate([fold.test for fold in split.folds])
         number = np.repeat(np.arange(len(split.folds)), [len(fold.test) for fold in split.folds])
-        self._order = np.lexsort([tested, number // split.info.folds])
-        self.rows = tested[self._order]
+        order = np.lexsort([tested, number // split.info.folds])
+        self._places = np.split(order.argsort(), np.flatnonzero(np.diff(number)) + 1)  # of each fold's rows
+        self.rows = tested[order]
         self.distinct = self.rows[: len(self.rows) // split.info.repeats]
         self.distinct_sample = _renumbered(everything.take(self.distinct))
-        fold = number[self._order] if split.info.kind == "cross_validation" else None
+        fold = number[order] if split.info.kind == "cross_validation" else None
         self.sample = replace(_renumbered(everything.take(self.rows)), fold=fold, repeats=split.info.repeats)
 
     def join(self, outputs: Sequence[Output]) -> Output:
         """One output from those for each fold's test rows."""
         if len(outputs) == 1:  # its rows are in order already, and a constant answer stays a view
             return outputs[0]
-        predicted, score = (
-            self._join([each.predicted for each in outputs]),
-            self._join([each.score for each in outputs]),
-        )
-        return replace(outputs[0], predicted=predicted, score=score)
+        predicted = self._join([each.predicted for each in outputs])
+        return replace(outputs[0], predicted=predicted, score=self._join([each.score for each in outputs]))
 
     def _join(self, parts: list[NDArray[Any] | None]) -> NDArray[Any] | None:
-        arrays = [part for part in parts if part is not None]
-        return np.concatenate(arrays)[self._order] if arrays else None
+        if parts[0] is None:
+            return None
+        whole = np.empty((len(self.sample.truth), *parts[0].shape[1:]), parts[0].dtype)
+        for places, part in zip(self._places, parts, strict=True):
+            whole[places] = part
+        return whole
 
     def repeated(self, output: Output) -> Output:
         """An output for each scored row, once for each repeat."""

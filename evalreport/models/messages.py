@@ -52,7 +52,8 @@ class Censor:
             if spelling and spelling in text
         }
         for cell in sorted(quoted, key=lambda cell: (-len(cell), cell)):
-            text = re.sub(rf"(?<!\w){re.escape(cell)}(?!\w)", HIDDEN, text)
+            before = r"(?<!\w)" if len(cell) > 1 else "(?<=['\"])"  # a lone letter is more often a word, or a name
+            text = re.sub(rf"{before}{re.escape(cell)}(?!\w)", HIDDEN, text)
         return text
 
 

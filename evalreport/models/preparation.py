@@ -16,7 +16,7 @@ from evalreport.models.building import BOOSTING_DEFAULTS, build, configured, lab
 from evalreport.models.catalogue import MODELS, ModelEntry, find_class
 from evalreport.models.columns import columns_of_fitted, columns_to_train_on
 from evalreport.models.encoding import DESCRIPTIONS, Style
-from evalreport.models.labels import class_named, sorted_classes
+from evalreport.models.labels import class_named, fitted_classes, sorted_classes
 from evalreport.models.loading import load_model
 from evalreport.models.messages import as_text
 from evalreport.models.trust import library_of
@@ -65,31 +65,28 @@ def prepare(name: str, config: Config, dataset: Dataset) -> Model:
             with warnings.catch_warnings(record=True, action="always") as caught:
                 estimator = load_model(config.resolve(settings.path), allow_code=config.source.allow_code)
             is_stale = any("version" in str(each.message) for each in caught if issubclass(each.category, UserWarning))
-            return _fitted(estimator, f" from {settings.path.name}", [OTHER_VERSION] * is_stale, config, dataset)
+            return _fitted(estimator, settings, [OTHER_VERSION] * is_stale, config, dataset)
         if isinstance(settings.type, str | type) or not estimators.is_fitted(settings.type):
             return _to_train(settings, config, dataset)
         if settings.params or settings.search or settings.preprocess:
             raise ModelError("it is fitted already. To train it afresh, pass sklearn.base.clone(estimator).")
-        return _fitted(settings.type, "", [], config, dataset)
+        return _fitted(settings.type, settings, [], config, dataset)
     except ModelError as error:
         raise ModelError(config.source.describe(config.model_location(name), str(error))) from error.__cause__
 
 
-def _fitted(estimator: Any, origin: str, notes: list[str], config: Config, dataset: Dataset) -> Model:
+def _fitted(estimator: Any, settings: ModelConfig, notes: list[str], config: Config, dataset: Dataset) -> Model:
     if not (hasattr(estimator, "predict") and hasattr(estimator, "classes_")):
         raise ModelError(f"this {type(estimator).__name__} is not a fitted classifier: it lacks predict or classes_.")
-    if any(np.ndim(label) for label in estimator.classes_):
-        raise ModelError("it predicts several targets at once, and a report is on one.")
-    classes = [class_named(label, config, dataset) for label in np.asarray(estimator.classes_).tolist()]
-    if len(set(classes)) < len(classes):
-        raise ModelError("two of its classes match the same class of the data. List them under dataset.classes.")
+    classes = fitted_classes(list(estimator.classes_), getattr(settings, "classes", None), config, dataset)
+    origin = f" from {settings.path.name}" if settings.path else ""
     info = ModelInfo(
         kind="fitted",
         description=f"{estimators.title(estimator)}, already fitted{origin}",
         warnings=notes + [SAME_ROWS] * estimators.was_fitted_on(estimator, dataset.sample.size),
     )
     abilities = estimators.abilities(estimator, len(classes))
-    return Model(estimator, info, columns_of_fitted(estimator, dataset), abilities, np.array(classes))
+    return Model(estimator, info, columns_of_fitted(estimator, dataset), abilities, classes)
 
 
 def _to_train(settings: ModelConfig, config: Config, dataset: Dataset) -> Model:

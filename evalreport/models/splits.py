@@ -128,7 +128,7 @@ class _Splitter:
             how = "of a separate test file" if self.settings.test else f'marked test in column "{self.settings.column}"'
         else:
             fold = self.hold_out_share(rows)
-            how = f"held out ({len(fold.test) / len(rows.index):.0%} of the data{self.manner(', ')})"
+            how = f"held out ({len(fold.test) / len(rows.index):.0%} of the data{self.manner()})"
         self.check([fold])
         info = SplitInfo(
             kind="holdout",
@@ -186,7 +186,7 @@ class _Splitter:
         info = SplitInfo(
             kind="cross_validation",
             description=f"{tested // repeats:,} rows by {count}-fold{stratified} cross-validation"
-            f"{self.manner(', ')}{again}",
+            f"{self.manner()}{again}",
             train_rows=round(sum(len(fold.train) for fold in folds) / len(folds)),
             test_rows=round(tested / len(folds)),
             folds=count,
@@ -208,18 +208,20 @@ class _Splitter:
             pairs = splitter.split(rows.index, rows.sample.truth)
             return [Fold(rows.index[train], np.sort(rows.index[test])) for train, test in pairs]
 
-    def manner(self, prefix: str) -> str:
+    def manner(self, prefix: str = ", ") -> str:
         info = self.dataset.info
         rules = [f'in order of "{info.time}"'] * bool(info.time) + [f'grouped by "{info.group}"'] * bool(info.group)
         return prefix + " and ".join(rules) if rules else ""
 
     def check_enough(self, rows: Rows, count: int) -> None:
-        for values, needed, what in [
-            (rows.index, count, "rows"),
-            (rows.sample.group, count, f'groups in "{self.dataset.info.group}"'),
-            (rows.time, count + 1, f'different times in "{self.dataset.info.time}"'),
-        ]:
-            if values is not None and (found := len(np.unique(values))) < needed:
+        info, group = self.dataset.info, rows.sample.group
+        supplies = [(len(rows.index), count, "rows")]
+        if group is not None:
+            supplies.append((int(np.count_nonzero(np.bincount(group))), count, f'groups in "{info.group}"'))
+        if rows.time is not None:
+            supplies.append((len(np.unique(rows.time)), count + 1, f'different times in "{info.time}"'))
+        for found, needed, what in supplies:
+            if found < needed:
                 raise self.error(f"{count} folds need {needed} {what}, but there are {found}. Use fewer.", "folds")
 
     def check_given(self, fold: Fold) -> None:

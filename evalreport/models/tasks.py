@@ -48,7 +48,8 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     converged: bool = True
-    failure: str | None = None
+    refusal: str | None = None  # why evalreport could not go on
+    failure: str | None = None  # what the estimator raised
 
 
 def perform(job: Job, task: Task) -> Outcome:
@@ -58,7 +59,7 @@ def perform(job: Job, task: Task) -> Outcome:
         try:
             _fill(outcome, job, task)
         except ModelError as error:
-            outcome.failure = str(error)
+            outcome.refusal = str(error)
         except (EvalReportError, MemoryError):
             raise
         except Exception as error:

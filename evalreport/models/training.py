@@ -1,5 +1,6 @@
 """Every fit of every estimator, as one batch of tasks."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -118,27 +119,31 @@ class Training:
             progress("Fitting", 0, len(items))
         for at, outcome in enumerate(workers.map(perform, self.job, items, heavy=heavy)):
             purpose, task = tasks[at]
-            if outcome.failure is None:
+            if outcome.failure is None and outcome.refusal is None:
                 self.done[task.model, purpose].append((task, outcome))
             elif purpose not in CURVE_SHARES:  # a model may well fail on a tenth of the rows
-                raise self._failure(task, outcome.failure)
+                message = outcome.refusal or self._explain(task, outcome.failure or "")
+                raise ModelError(self.config.source.describe(self.config.model_location(task.model), message))
             if progress:
                 progress("Fitting", at + 1, len(items))
         for done in self.done.values():
             done.sort(key=lambda pair: pair[0].number)
 
-    def _failure(self, task: Task, cause: str) -> ModelError:
-        model = self.job.models[task.model]
-        sentences = ["the model failed.", self.censor.error(cause)]
+    def _explain(self, task: Task, failure: str) -> str:
+        """An estimator's error, with classes by name in place of the numbers that it knew, and the likely causes."""
+        model, names = self.job.models[task.model], self.dataset.classes
+        counts = np.bincount(self.dataset.sample.truth[task.fold.train], minlength=len(names))
+        present = model.classes[counts[model.classes] > 0]
+        known_as = {f"class {number}": f'class "{names[code]}"' for number, code in enumerate(present)}
+        cause = re.sub(r"class \d+", lambda found: known_as.get(found[0], found[0]), self.censor.error(failure))
+        sentences = ["the model failed.", f"{cause.rstrip('.')}."]
         cells = self.job.frame[[] if model.style else model.columns]
         is_raw = any(dtype.kind not in "biuf" for dtype in cells.dtypes) or cells.isna().any(axis=None)
         if model.is_trained and is_raw and not hasattr(model.estimator, "steps"):
             sentences.append("It was given text, dates or gaps as they are; preprocess: true encodes them.")
-        codes, counts = np.unique(self.dataset.sample.truth[task.fold.train], return_counts=True)
-        if len(counts) and counts.min() < SCARCE:
-            rarest = self.dataset.classes[codes[counts.argmin()]]
-            sentences.append(f'Only {counts.min()} of its training rows had class "{rarest}", which may be too few.')
-        return ModelError(self.config.source.describe(self.config.model_location(task.model), " ".join(sentences)))
+        if model.is_trained and counts[rarest := present[counts[present].argmin()]] < SCARCE:
+            sentences.append(f'Only {counts[rarest]} of its training rows had class "{names[rarest]}".')
+        return " ".join(sentences)
 
     def _reported_run(self, name: str, layout: Layout) -> ModelRun:
         done = self.done[name, REPORT]

@@ -29,7 +29,14 @@ _KEYWORDS = {
         pos_bagging_fraction scale_pos_weight sigmoid skip_drop top_rate verbose verbosity""",
 }
 
-_PLAIN_TYPES = ("collections.OrderedDict", "collections.defaultdict", "numpy.dtype", "pandas.core.indexes.base.Index")
+# Found within the libraries' own fitted models. skops checks the function inside a partial separately.
+_PLAIN_TYPES = (
+    "collections.OrderedDict",
+    "collections.defaultdict",
+    "functools.partial",
+    "numpy.dtype",
+    "sklearn.utils.validation.check_array",
+)
 _PURE_FUNCTIONS = ("sklearn.feature_selection.", "sklearn.metrics.")
 
 

@@ -60,3 +60,11 @@ def test_with_nothing_to_learn_from_a_model_predicts_the_class_shares(prediction
     got = predictions({"x": [1] * 20, "y": [0, 0, 0, 1] * 5}, model=model)
     assert_allclose(got.models[model].output.score, 0.25)
     assert "No column varied" in got.models[model].info.warnings[0]
+
+
+def test_a_one_hot_matrix_is_bounded(monkeypatch):
+    monkeypatch.setattr("evalreport.models.encoding.MOST_ONE_HOT_CELLS", 1000 * 30)
+    frame = pd.DataFrame({f"of {size}": (np.arange(1000) % size).astype(str) for size in (3, 20, 50)})
+    encoder = Encoder("scaled", 0)
+    encoder.fit_transform(make_table(frame, list(frame)), np.arange(1000) % 2, None)
+    assert np.bincount(encoder.origin).tolist() == [3, 20, 1]

@@ -196,5 +196,5 @@ def test_unusable_models_are_explained(predictions, model, says):
 
 def test_a_failure_names_a_class_with_very_few_rows(predictions, table):
     table["y"] = np.where(table.index < 2, "scarce", table.y.astype(str))
-    with pytest.raises(ModelError, match='1 of its training rows had class "scarce"'):
+    with pytest.raises(ModelError, match=r'sample in class "scarce".*1 of its training rows had class "scarce"'):
         predictions(table, model="qda")

@@ -100,3 +100,23 @@ def test_a_fitted_model_that_does_not_match_the_data_is_refused(predictions, tab
 def test_a_model_fitted_on_as_many_rows_as_it_is_scored_on_is_suspect(predictions, table, classifier, rows, warns):
     run = predictions(table, model=classifier.fit(table[["x"]][:rows], table.y[:rows])).models["model"]
     assert any("flatter" in warning for warning in run.info.warnings) == warns
+
+
+def test_a_column_that_was_text_in_training_must_be_read_as_text(predictions, table, tmp_path):
+    table["code"] = np.where(table.y, "007", "008")
+    encoder = make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore"))
+    fitted = make_pipeline(make_column_transformer((encoder, ["code"])), LogisticRegression())
+    fitted.fit(table[["code"]], table.y)
+    table.assign(code=table.code.astype(int)).to_parquet(tmp_path / "d.parquet")
+    with pytest.raises(ModelError, match=r"dataset\.categorical"):
+        predictions(dataset={"path": tmp_path / "d.parquet", "target": "y"}, model=fitted)
+    table.to_csv(tmp_path / "d.csv", index=False)
+    got = predictions(dataset={"path": tmp_path / "d.csv", "target": "y", "categorical": ["code"]}, model=fitted)
+    assert_array_equal(got.models["model"].output.predicted, table.y)
+
+
+def test_a_model_that_knows_classes_by_number_is_told_their_names(predictions, table):
+    fitted = XGBClassifier(n_estimators=3, n_jobs=1).fit(table[["x"]], table.y)
+    table["y"] = np.where(table.y, "bad", "good")
+    got = predictions(table, dataset={"positive": "bad"}, model={"type": fitted, "classes": ["good", "bad"]})
+    assert_allclose(got.models["model"].output.score, fitted.predict_proba(table[["x"]])[:, 1])
