@@ -61,11 +61,12 @@ class Renderer:
     def _start(self) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
         self._process = subprocess.Popen(
-            # -P keeps the working folder, which may hold anything, out of the import path.
+            # It imports from where this process does, and with -P from nowhere else.
             [sys.executable, "-P", "-m", "evalreport.report.serve", "static" if self._static else "interactive"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._answers = cast(IO[bytes], self._process.stdout)
@@ -73,7 +74,7 @@ class Renderer:
     def _last_words(self) -> str:
         """Why the process ended."""
         status = self._process.wait()
-        self._log.seek(0, os.SEEK_SET)
+        self._log.seek(0)
         lines = self._log.read().decode(errors="replace").strip().splitlines()
         return lines[-1] if lines else f"the drawing process ended with status {status}."
 

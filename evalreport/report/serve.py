@@ -6,8 +6,6 @@ import pickle
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -15,7 +13,6 @@ import msgspec
 
 from evalreport.errors import EvalReportError
 from evalreport.results import Results
-from evalreport.sections import DEFAULT_SECTIONS
 
 Requests = SimpleQueue[tuple[bytes, Path | None]]
 
@@ -27,8 +24,9 @@ def serve(static: bool) -> None:
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     gc.disable()  # imports make many objects and no garbage
     from evalreport.report.page import draw_page
+    from evalreport.report.warm_up import warm_up
 
-    for _ in _warm_up(static):
+    for _ in warm_up(static):
         if not requests.empty():
             break
     gc.freeze()
@@ -52,32 +50,6 @@ def _listen(requests: Requests) -> None:
                 requests.put(pickle.load(stream))
     finally:
         os._exit(0)
-
-
-def _warm_up(static: bool) -> Iterator[None]:
-    """Do ahead, in small steps, whatever does not depend on the results."""
-    from evalreport.report.charts import costs, intervals, lines, matrix
-    from evalreport.report.charts.chart import Axis
-    from evalreport.report.scripts import page_scripts
-    from evalreport.report.templating import builtin_environment
-
-    diagonal = lines.line_chart("", [lines.reference("", [0, 1], [0, 1])], Axis("x"), Axis("y"))
-    diagonal.svg()
-    yield
-    if not static:
-        page_scripts()
-    for name in DEFAULT_SECTIONS:
-        import_module(f"evalreport.report.sections.{name}")
-    for name in builtin_environment().list_templates(["j2"]):
-        if not name.startswith("evalreport/"):
-            builtin_environment().get_template(name)
-    for kind in (intervals, matrix, costs):
-        yield
-        kind.layers()
-    yield
-    intervals.interval_chart("", [intervals.Row("a", [intervals.Point(1, 0, 2, "black")])], "x", reference=0).svg()
-    yield
-    matrix.matrix_chart("", ["a"], [[matrix.Entry(1, 1, 1)]]).svg()
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ function viewOf(figure) {
     // `ast` makes Vega interpret expressions, since the page's policy forbids `eval`.
     const options = { actions: false, ast: true, renderer: "svg", defaultStyle: false };
     const live = vegaEmbed(stage, specOf(figure), options).then(({ view }) => {
-      stage.removeAttribute("role");
+      stage.setAttribute("aria-hidden", "true"); // the plot around it has the text alternative
       figure.querySelector(".plot").replaceChildren(stage);
       figure.classList.add("live");
       return view;

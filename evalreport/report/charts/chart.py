@@ -129,10 +129,13 @@ def source(name: str) -> alt.Chart:
 
 def with_hover(points: alt.Chart, tooltip: str) -> alt.Chart:
     """A layer that marks the point nearest the pointer. `tooltip` is a Vega expression."""
-    nearest = alt.selection_point("nearest", nearest=True, on="pointerover", clear="pointerout", empty=False)
+    nearest = alt.selection_point(
+        "nearest", fields=["series", "x", "y"], nearest=True, on="pointerover", clear="pointerout", empty=False
+    )
     opacity = alt.when(nearest).then(alt.value(1)).otherwise(alt.value(0))
     marks = points.transform_calculate(tip=tooltip).mark_circle(size=60)
-    layer: alt.Chart = marks.encode(color=OWN_COLOUR, opacity=opacity, tooltip="tip:N").add_params(nearest)
+    tip = alt.value(alt.ExprRef("(datum.datum || datum).tip"))  # the cell around a point wraps its datum
+    layer: alt.Chart = marks.encode(color=OWN_COLOUR, opacity=opacity, tooltip=tip).add_params(nearest)
     return layer
 
 

@@ -1,0 +1,74 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from evalreport import formats
+from evalreport.results import Estimate
+
+quick = settings(derandomize=True, deadline=None)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (0.7881508078994613, "0.788"),
+        (0.9996, "0.9996"),
+        (0.99999, ">0.9999"),
+        (1 - 1e-16, "1.000"),
+        (1.00001, "<1.0001"),
+        (0.0003, "0.0003"),
+        (1e-9, "<0.0001"),
+        (-1e-9, ">−0.0001"),
+        (-0.0, "0.000"),
+        (-0.25, "−0.250"),
+        (12.345, "12.35"),
+        (4000.0, "4,000"),
+        (None, "undefined"),
+    ],
+)
+def test_number(value, text):
+    assert formats.number(value) == text
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [(0.47, "47%"), (0.08, "8%"), (0.034, "3.4%"), (0.9996, "99.96%"), (0.999999, ">99.99%"), (1, "100%"), (0, "0%")],
+)
+def test_percent(share, text):
+    assert formats.percent(share) == text
+
+
+@quick
+@given(st.floats(1e-10, 1 - 1e-10))
+def test_rounding_never_fakes_an_end(value):
+    assert 0 < float(formats.number(value).lstrip("<>")) < 1
+    assert 0 < float(formats.percent(value).strip("<>%")) < 100
+
+
+def test_a_narrow_interval_gets_more_decimals():
+    estimate = Estimate(value=0.83121, low=0.83112, high=0.83131)
+    assert formats.with_span(estimate.value, estimate) == "0.8312 (0.8311 to 0.8313)"
+
+
+def test_counts_and_differences():
+    assert [formats.count(value) for value in (223.0, 4000, 2.55, 0.0004)] == ["223", "4,000", "2.5", "0.0004"]
+    assert [formats.signed(value) for value in (0.021, -0.021, 0.0)] == ["+0.021", "−0.021", "0.000"]
+    assert [formats.plural(value, "row") for value in (1, 1200)] == ["1 row", "1,200 rows"]
+
+
+def test_listing():
+    assert [formats.listing("abc"[:length]) for length in range(4)] == ["", "a", "a and b", "a, b and c"]
+    assert formats.listing("abcdefg", most=3) == "a, b and 5 more"
+
+
+@quick
+@given(st.text(), st.integers(3, 60))
+def test_a_shortened_name_is_one_short_line(name, most):
+    short = formats.shorten(name, most)
+    assert len(short) <= most
+    assert len(short.splitlines()) <= 1
+
+
+def test_a_shortened_name_keeps_both_ends():
+    assert formats.shorten("gradient_boosting_v2", 12) == "gradien…g_v2"
+    assert formats.legible("a\x0bb\u202ec") == r"a\x0bb\u202ec"
