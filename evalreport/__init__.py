@@ -1,5 +1,6 @@
 """Evaluate classifiers into one self-contained HTML report."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from evalreport.errors import (
@@ -34,9 +35,7 @@ def __getattr__(name: str) -> object:
     """Load the API on first use, so that importing the package costs nothing."""
     if name not in __all__:
         raise AttributeError(f"module 'evalreport' has no attribute '{name}'")
-    from evalreport import api
-
-    return getattr(api, name)
+    return getattr(import_module("evalreport.api"), name)
 
 
 def __dir__() -> list[str]:

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from evalreport import pipeline
 from evalreport.analysis.gates import check_gate_classes, check_gates
 from evalreport.api.arrays import STORED_KEYS, Arrays
@@ -36,9 +38,10 @@ def run(
     if jobs is not None and not (isinstance(jobs, int) and jobs >= 1):
         raise ConfigError(f"jobs: expected a whole number from 1, or None for every core, not {jobs!r}.")
     loaded = load_config(config if isinstance(config, Mapping) else Path(config), allow_code=allow_code)
-    dataset = load_dataset(loaded, data)
-    check_gate_classes(loaded, dataset.classes)
-    results = pipeline.evaluate(loaded, dataset, Workers(jobs, scheduler))
+    with threadpool_limits(1):  # as in the command: threads round sums differently, and spin on a busy machine
+        dataset = load_dataset(loaded, data)
+        check_gate_classes(loaded, dataset.classes)
+        results = pipeline.evaluate(loaded, dataset, Workers(jobs, scheduler))
     results.gates = check_gates(loaded, results)
     return Report(results, loaded.template and loaded.resolve(loaded.template).absolute())
 

@@ -78,7 +78,7 @@ def prepare(name: str, config: Config, dataset: Dataset) -> Model:
 def _fitted(estimator: Any, settings: ModelConfig, notes: list[str], config: Config, dataset: Dataset) -> Model:
     if not (hasattr(estimator, "predict") and hasattr(estimator, "classes_")):
         raise ModelError(f"this {type(estimator).__name__} is not a fitted classifier: it lacks predict or classes_.")
-    classes = fitted_classes(list(estimator.classes_), getattr(settings, "classes", None), config, dataset)
+    classes = fitted_classes(list(estimator.classes_), settings.classes, config, dataset)
     origin = f" from {settings.path.name}" if settings.path else ""
     info = ModelInfo(
         kind="fitted",
@@ -90,6 +90,8 @@ def _fitted(estimator: Any, settings: ModelConfig, notes: list[str], config: Con
 
 
 def _to_train(settings: ModelConfig, config: Config, dataset: Dataset) -> Model:
+    if settings.classes is not None:
+        raise ModelError("classes is for a fitted model, and this one is trained here. Use dataset.classes.")
     kind, params, entry = settings.type, _parameters(settings), None
     if isinstance(kind, str):
         entry, kind = MODELS.get(kind), find_class(kind, allow_code=config.source.allow_code)

@@ -25,10 +25,10 @@ def test_metrics_has_the_fields_of_the_results_file(report, tmp_path):
 
 
 def test_the_repr_is_a_table_with_what_went_wrong(report):
-    _, header, model, baseline, gate, *_ = repr(report).splitlines()
-    assert header.split() == ["roc_auc", "brier"]
-    assert model.startswith("model     0.750 (") and model.endswith("undefined")
-    assert baseline.startswith("baseline  0.500")
+    _, header, auc, brier, gate, *_ = repr(report).splitlines()
+    assert header.split() == ["model", "baseline"]
+    assert auc.startswith("roc_auc  0.750 (") and "0.500" in auc
+    assert brier.split()[:3] == ["brier", "undefined", "0.250"]
     assert gate.startswith("Gate failed")
 
 
