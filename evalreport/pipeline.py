@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evalreport.analysis import analyse
+from evalreport.analysis.assembly import analyse
 from evalreport.config import Config
 from evalreport.data import load_dataset
 from evalreport.dataset import Dataset

@@ -17,7 +17,7 @@ from evalreport.results import BASELINE, MetricInfo, Results
 
 
 def analyse(config: Config, dataset: Dataset, predictions: Predictions) -> Results:
-    """The numbers that gates and history need are always there. The rest is worked out for the sections that show it."""
+    """What gates and history need is always there. The rest is worked out for the sections that show it."""
     study = Study(config, dataset, predictions)
     results = _essentials(study)
     if any(map(study.wants, ("roc", "precision_recall", "gain"))):

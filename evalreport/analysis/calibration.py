@@ -9,6 +9,7 @@ from evalreport.metrics import Scored
 from evalreport.metrics.calibration import BIN_EDGES, expected_positives, observed_rates, probability_bins
 from evalreport.metrics.measure import as_estimate
 from evalreport.metrics.ranking import Ranking
+from evalreport.predictions import Codes
 from evalreport.results import BASELINE, Calibration, Histogram, Line, ReliabilityBin
 
 CALIBRATION_METRICS = ["ece", "calibration_slope", "calibration_intercept", "brier"]
@@ -46,14 +47,19 @@ def reliability_bins(scored: Scored) -> list[ReliabilityBin]:
         ReliabilityBin(
             start=float(BIN_EDGES[place]),
             end=float(BIN_EDGES[place + 1]),
-            predicted=expected_positives(cells[place]) / cells[place].span,
+            predicted=_mean_probability(cells[place]),
             observed=as_estimate(rate, rows, "wilson"),
         )
         for place, rows, rate in observed_rates(scored)
     ]
 
 
-def _net_benefit(r: Ranking, flagged: np.ndarray) -> Line:
+def _mean_probability(r: Ranking) -> float:
+    """Rows too light to register in a running sum leave a bin without weight."""
+    return expected_positives(r) / r.span if r.span else float(r.score.mean())
+
+
+def _net_benefit(r: Ranking, flagged: Codes) -> Line:
     benefit = (r.tp[flagged] - r.fp[flagged] * _THRESHOLDS / (1 - _THRESHOLDS)) / r.weight
     return Line(x=_THRESHOLDS.tolist(), y=rounded(benefit, 5))
 
@@ -65,7 +71,8 @@ def histograms(study: Study) -> dict[str, Histogram]:
 
 def _histogram(scored: Scored) -> Histogram:
     r = scored.ranking
-    edges = even_edges(*((0.0, 1.0) if scored.output.is_probability else r.score[[-1, 0]]), _HISTOGRAM_BINS)
+    low, high = (0.0, 1.0) if scored.output.is_probability else (float(r.score[-1]), float(r.score[0]))
+    edges = even_edges(low, high, _HISTOGRAM_BINS)
     ends = [len(r.score), *r.flagged_by(edges[1:-1]), 0]
     positive, negative = (rounded(np.abs(np.diff(side[ends])) / (side[-1] or 1)) for side in (r.tp, r.fp))
     return Histogram(edges=edges, positive=positive, negative=negative)

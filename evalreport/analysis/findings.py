@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from evalreport.analysis.study import Study
+from evalreport.formats import listing, number, percent, plural, shorten, with_span
 from evalreport.metrics import estimate
-from evalreport.formats import listing, number, percent, plural, with_span
 from evalreport.results import BASELINE, Finding, Results, Slice
 
 Severity = Literal["critical", "warning", "note"]
@@ -35,7 +35,7 @@ def findings(study: Study, results: Results) -> list[Finding]:
 
 
 def _columns(names: list[str]) -> str:
-    return f"The column{'s' * (len(names) > 1)} {listing([f'“{name}”' for name in names])}"
+    return f"The column{'s' * (len(names) > 1)} {listing([f'“{shorten(name)}”' for name in names])}"
 
 
 def _matters(results: Results, model: str, severity: Severity = "warning") -> Severity:
@@ -59,10 +59,8 @@ def _reversed_score(study: Study, results: Results) -> Alarms:
             continue  # it was given its scores' meaning by us, so below 0.5 is chance
         auc = study.estimate("roc_auc", model)
         if auc.high is not None and auc.high < 0.5:
-            message = (
-                f"{model} ranks the rows backwards: its ROC AUC is {with_span(auc.value, auc)}, and chance gives 0.5."
-            )
-            yield "critical", message, model
+            figures = f"its ROC AUC is {with_span(auc.value, auc)}, and chance gives 0.5"
+            yield "critical", f"{shorten(model)} ranks the rows backwards: {figures}.", model
 
 
 def _no_better_than_baseline(study: Study, results: Results) -> Alarms:
@@ -72,8 +70,8 @@ def _no_better_than_baseline(study: Study, results: Results) -> Alarms:
         if metric.name in beats or own.value is None or baseline.value is None:
             continue
         message = (
-            f"{model} is not shown to beat the no-skill baseline: its {results.metric_info[metric.name].title} is "
-            f"{with_span(own.value, own)} against {number(baseline.value)}."
+            f"{shorten(model)} is not shown to beat the no-skill baseline: its "
+            f"{results.metric_info[metric.name].title} is {with_span(own.value, own)} against {number(baseline.value)}."
         )
         if beats:
             message += f" It does beat it on {listing([results.metric_info[name].title for name in beats])}."
@@ -107,7 +105,7 @@ def _overfitting(study: Study, results: Results) -> Alarms:
         excused = study.predictions.models[model].memorises and _beats_baseline(results, model)
         if beyond_noise and lost_much and trained > none and not excused:
             message = (
-                f"{model} has learnt its training rows rather than the pattern: its "
+                f"{shorten(model)} has learnt its training rows rather than the pattern: its "
                 f"{results.metric_info[metric.name].title} is {number(training)} on them and "
                 f"{number(test.value)} on new rows."
             )
@@ -117,7 +115,11 @@ def _overfitting(study: Study, results: Results) -> Alarms:
 def _not_converged(study: Study, results: Results) -> Alarms:
     for model, run in study.predictions.models.items():
         if not run.converged:
-            yield "warning", f"{model} stopped training before it converged, so it may score less than it could.", model
+            yield (
+                "warning",
+                f"{shorten(model)} stopped training before it converged, so it may score less than it could.",
+                model,
+            )
 
 
 def _miscalibrated(study: Study, results: Results) -> Alarms:
@@ -126,13 +128,13 @@ def _miscalibrated(study: Study, results: Results) -> Alarms:
             continue
         ece, shift = study.estimate("ece", model), study.estimate("calibration_intercept", model)
         if (ece.low or 0) > 0.05:
-            message = f"The probabilities of {model} are off by {with_span(ece.value, ece)} on average."
+            fault = f"off by {with_span(ece.value, ece)} on average"
         elif results.positive is not None and max(shift.low or 0, -(shift.high or 0)) > 0.5:  # rare events
             way = "low" if (shift.value or 0) > 0 else "high"
-            message = f"The probabilities of {model} are too {way}: the calibration intercept is {with_span(shift.value, shift)}."
+            fault = f"too {way}: the calibration intercept is {with_span(shift.value, shift)}"
         else:
             continue
-        yield _matters(results, model), message, model
+        yield _matters(results, model), f"The probabilities of {shorten(model)} are {fault}.", model
 
 
 def _weak_slice(study: Study, results: Results) -> Alarms:
@@ -143,10 +145,10 @@ def _weak_slice(study: Study, results: Results) -> Alarms:
         for model in results.leaderboard:
             weak = [Slice(slicing.column, value.value) for value in slicing.values if model in value.weak]
             if weak and (overall := values[model, None]) is not None:
-                where = listing([f"“{part.value}” ({number(values[model, part])})" for part in weak])
+                where = listing([f"“{shorten(part.value)}” ({number(values[model, part])})" for part in weak])
                 message = (
-                    f"The {results.metric_info[name].title} of {model} is {number(overall)} overall, but "
-                    f"worse where {slicing.column} is {where}."
+                    f"The {results.metric_info[name].title} of {shorten(model)} is {number(overall)} overall, but "
+                    f"worse where {shorten(slicing.column)} is {where}."
                 )
                 yield _matters(results, model), message, model
                 break
@@ -154,7 +156,7 @@ def _weak_slice(study: Study, results: Results) -> Alarms:
 
 def _few_rows(study: Study, results: Results) -> Alarms:
     support = sorted(zip(results.support, results.classes, strict=True))
-    rare = [f"“{results.labels.get(label, label)}” ({rows})" for rows, label in support if rows < 10]
+    rare = [f"“{shorten(results.labels.get(label, label))}” ({rows})" for rows, label in support if rows < 10]
     groups = study.predictions.sample.group
     if results.rows < 50:
         yield "warning", f"The test set has only {plural(results.rows, 'row')}, so the intervals are wide.", None
@@ -222,7 +224,7 @@ FINDINGS = {
     ),
     "few_rows": Check(
         "There are fewer than 50 test rows, 10 of some class, or 10 groups.",
-        "Decide from the intervals, not the estimates. More rows, or cross-validation, would narrow them.",
+        "Decide from the intervals, not the estimates. Only more test rows will narrow them.",
         _few_rows,
     ),
     "rows_dropped": Check(

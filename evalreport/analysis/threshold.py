@@ -60,7 +60,7 @@ def _operating_points(scored: Scored, threshold: float | None) -> OperatingPoint
 
 
 def _implied_threshold(scored: Scored) -> float:
-    """The usual cut if it flags as much as the model's labels do; else a cut that does, or that flags the prevalence."""
+    """A cut that flags as many rows as the model's labels do or, without labels, as there are positives."""
     r, usual = scored.ranking, 0.5 if scored.output.is_probability else 0.0
     has_labels = scored.output.predicted is not None
     target = scored.confusion.counts.flagged[scored.sample.positive] if has_labels else r.positives

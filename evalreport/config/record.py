@@ -25,8 +25,11 @@ def as_yaml(values: dict[str, Any], sort_keys: bool = False) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, BaseModel):
         fields = {name: field for name, field in type(value).model_fields.items() if name in value.model_fields_set}
-        given = {field.alias or name: _plain(getattr(value, name)) for name, field in fields.items()}
-        given = {key: item for key, item in given.items() if item is not None and item != []}
+        given = {
+            field.alias or name: _plain(item)
+            for name, field in fields.items()
+            if (item := getattr(value, name)) is not None and not (isinstance(item, list) and item == field.default)
+        }
         return next(iter(given.values())) if list(given) in (["name"], ["type"], ["value"]) else given
     if isinstance(value, dict):
         return {str(key): _plain(item) for key, item in value.items()}

@@ -144,6 +144,11 @@ class ModelConfig(Section):
         None, description="Impute, encode and scale as the model needs. On, except for pipelines and fitted models."
     )
     path: Path | None = Field(None, description="A fitted model in a skops file; pickle and joblib need --allow-code.")
+    classes: Texts | None = Field(
+        None,
+        min_length=2,
+        description="For a fitted model that knows its classes by number only: their names, in order.",
+    )
     predicted: Text | None = Field(None, description="The column of predicted labels. It wins over a default cut.")
     probability: Columns | None = Field(
         None, description="The positive class's column, a pattern such as `p_*`, or a column for each class."
@@ -172,6 +177,8 @@ class ModelConfig(Section):
                 raise ValueError(f"give {clash[0]} or {clash[1]}, not both")
         if self.confidence is not None and self.predicted is None:
             raise ValueError("confidence needs predicted: it is the probability of the predicted label")
+        if self.is_stored and self.classes:
+            raise ValueError("classes goes with a fitted model: stored predictions name their classes")
         if self.type is None and (self.params or self.search or self.preprocess):
             raise ValueError("params, search and preprocess go with type: only such a model is trained")
         return self

@@ -15,6 +15,7 @@ MOST_DEPTH = 30
 
 Location = tuple[str | int, ...]
 
+_WINDOWS_PATH = "Put a Windows path in single quotes, or use forward slashes."
 _NULLS = ("", "~", "null", "Null", "NULL")
 _WORDS = dict.fromkeys((*_NULLS, "None")) | {
     spelling: value
@@ -99,7 +100,7 @@ class Source:
         for key in [*parents, last]:
             if isinstance(holder, list) and not (key.isdecimal() and int(key) < len(holder)):
                 raise ConfigError(f"--set {setting}: expected a place in the list, from 0 to {len(holder) - 1}.")
-            step = int(key) if isinstance(holder, list) else key
+            step: Any = int(key) if isinstance(holder, list) else key
             location = (*location, step)
             if len(location) == len(keys):
                 self.places = {at: place for at, place in self.places.items() if at[: len(location)] != location}
@@ -128,7 +129,7 @@ class _Parser:
 
     def parse(self, content: bytes, location: Location) -> Any:
         self.events = yaml.parse(content, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        documents = []
+        documents: list[Any] = []
         try:
             for event in self.events:
                 if isinstance(event, yaml.NodeEvent) and (value := self.value(event, location)) is not None:
@@ -158,6 +159,8 @@ class _Parser:
         value: Any
         if isinstance(event, yaml.ScalarEvent):
             bare = not event.style and not event.tag
+            if re.match(r"[A-Za-z]:[\x00-\x1f]", event.value):  # "C:\temp" has gained a tab
+                raise self.refuse(event.start_mark, _WINDOWS_PATH)
             value = (None if nullable and event.value in _NULLS else Bare(event.value)) if bare else event.value
         elif isinstance(event, yaml.SequenceStartEvent):
             value = []
@@ -208,8 +211,8 @@ def _explain(error: yaml.MarkedYAMLError) -> str:
     """A syntax error, with the remedy for the usual slips."""
     problem = f"{error.context or ''} {error.problem}"
     hints = {
-        "escape": "Put a Windows path in single quotes, or use forward slashes.",
-        "hexdecimal": "Put a Windows path in single quotes, or use forward slashes.",
+        "escape": _WINDOWS_PATH,
+        "hexdecimal": _WINDOWS_PATH,
         "alias": 'Quote a pattern that starts with a star: "*".',
         "tab": "Indent with spaces, not tabs.",
         "cannot start any token": "Indent with spaces, not tabs, and quote text that starts with @, % or a backtick.",

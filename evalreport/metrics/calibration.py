@@ -13,7 +13,7 @@ from evalreport.metrics.losses import EPSILON
 from evalreport.metrics.ranking import Ranking
 from evalreport.metrics.ranks import Slopes, expand_ranking, ranking_cells
 from evalreport.metrics.scored import Scored, rows_by_code
-from evalreport.predictions import Floats, Output
+from evalreport.predictions import Codes, Floats, Output
 
 BIN_EDGES = np.arange(11) / 10
 
@@ -56,7 +56,7 @@ def _ece(r: Ranking) -> float:
     return float(np.abs(_gaps(r)).sum() / r.weight)
 
 
-def _bin_of_cells(r: Ranking) -> Floats:
+def _bin_of_cells(r: Ranking) -> Codes:
     return np.searchsorted(BIN_EDGES[1:-1], r.score)
 
 
@@ -76,7 +76,7 @@ class CalibrationError:
         return float(scored.values[self])
 
     def expand(self, scored: Scored, average: str | None, pad: float) -> Expansion:
-        """Even perfect probabilities leave a gap in each bin, so the interval reaches down by the size of that noise."""
+        """Even perfect probabilities leave a gap in each bin, so the interval reaches down by that noise."""
         r = scored.top_label.coarse
         squares = np.diff(r.tp_square) * (1 - r.typical) ** 2 + np.diff(r.fp_square) * r.typical**2
         noise = np.sqrt(np.bincount(_bin_of_cells(r), squares, len(BIN_EDGES) - 1))
@@ -85,7 +85,7 @@ class CalibrationError:
         )
         bias = np.sqrt(2 / np.pi) * np.maximum(noise, promised).sum() / r.weight
         expansion = expand_ranking(scored.top_label, pad, _ece, _ece_slopes)
-        return _by_true_class(replace(expansion, bias=float(bias)), scored)
+        return _by_true_class(replace(expansion, bias=bias, centre=min(expansion.centre + bias, 0.5)), scored)
 
 
 def _by_true_class(expansion: Expansion, scored: Scored) -> Expansion:
@@ -122,7 +122,10 @@ class Recalibration:
         expansion = Expansion(ranking_cells(top, r), np.concatenate([pull * (1 - fitted), -pull * fitted]), value)
         # Few mistakes leave small residuals. The variance that the fitted line itself implies is then the safer one.
         implied = (pull**2 * fitted * (1 - fitted)) @ np.diff(r.tp_square + r.fp_square)
-        return _by_true_class(replace(expansion, padding=pad * max(0.0, implied - expansion.variance)), scored)
+        implied *= 1 + 1 / top.class_rows.min()
+        return _by_true_class(
+            replace(expansion, padding=max(0.0, implied - expansion.variance) if pad else 0.0), scored
+        )
 
     def _check(self, r: Ranking) -> None:
         if not (r.positives and r.negatives):
@@ -158,7 +161,7 @@ class Recalibration:
 
 def _log_odds(probability: Floats) -> Floats:
     clipped = np.clip(probability, EPSILON, 1 - EPSILON)
-    return np.log(clipped / (1 - clipped))
+    return np.asarray(np.log(clipped / (1 - clipped)))
 
 
 def _fitted(odds: Floats, line: Floats) -> Floats:

@@ -22,6 +22,8 @@ class Spread:
     maximum: float | None
     freedom: float = math.inf
     bias: Any = 0.0
+    unseen: Any = 0.0  # the part of the variance that comes from padding
+    reaches_out: bool = False  # for ranking metrics; a proportion keeps Wilson's interval as published
 
     @classmethod
     def of(
@@ -30,11 +32,12 @@ class Spread:
         """The spread of a metric on a sample."""
         inflation, freedom = design_effect(expansion, sample)
         variance = (expansion.variance + expansion.padding) * expansion.dilution * inflation
+        unseen = expansion.padding * expansion.dilution * inflation
         scale = variance / np.maximum(_room(expansion.centre, minimum, maximum), 1e-300)
         if maximum is not None:  # constant scores rank by chance alone, which is as sure as a proportion of all rows
             scale = np.where(scale > 1e-20, scale, inflation / len(sample.truth))
-            scale = np.maximum(scale, expansion.floor * inflation)
-        return cls(value, scale, minimum, maximum, freedom, expansion.bias * np.sqrt(inflation))
+            scale = np.clip(scale, expansion.floor * inflation, 1e6)
+        return cls(value, scale, minimum, maximum, freedom, expansion.bias * np.sqrt(inflation), unseen)
 
     def variance_at(self, truth: Any) -> Any:
         """The variance of the estimate, were this the true value."""
@@ -51,9 +54,16 @@ class Spread:
         else:
             width, room = self.maximum - self.minimum, np.maximum(_room(self.value, self.minimum, self.maximum), 0)
             middle, half = (above + k * width / 2) / (1 + k), np.sqrt(k * room + (k * width / 2) ** 2) / (1 + k)
-        low = self.minimum + middle - half - np.maximum(self.bias, 0)
-        high = self.minimum + middle + half - np.minimum(self.bias, 0)
+        low, high = self.minimum + middle - half, self.minimum + middle + half
+        if self.reaches_out and self.maximum is not None:
+            low, high = self._towards(self.minimum, low), self._towards(self.maximum, high)
+        low, high = low - np.maximum(self.bias, 0), high - np.minimum(self.bias, 0)
         return np.clip(low, self.minimum, self.value), np.clip(high, self.value, self.maximum)
+
+    def _towards(self, end: float, bound: Any) -> Any:
+        """A few events from an end of the range, Wilson's bound stops short. This follows Poisson's there."""
+        events = (self.value - end) / ((self.maximum or 0) - (self.minimum or 0)) / self.scale
+        return end + (bound - end) * events**2 / (events**2 + 2.5)
 
 
 def _room(value: Any, minimum: float | None, maximum: float | None) -> Any:
@@ -67,7 +77,7 @@ def unit_influences(expansion: Expansion, sample: Sample) -> Floats:
     rows = expansion.row_slopes() if sample.weight is None else expansion.row_slopes() * sample.weight
     if sample.group is None:
         return rows
-    sums = np.array([np.bincount(sample.group, row) for row in np.atleast_2d(rows)])
+    sums = np.array([np.bincount(sample.group, row) for row in np.atleast_2d(rows)], dtype=float)
     return sums.reshape(*rows.shape[:-1], -1)
 
 

@@ -81,7 +81,9 @@ class LabelFormula:
             # One ratio is diluted by the padding in its denominator. For a proportion that gives Wilson's interval.
             counted = np.abs(slope) > 1e-9 * np.abs(slope).max()
             return replace(expansion, dilution=1 + extra[counted].sum() / (confusion.weight[counted].sum() or np.inf))
-        if average == "macro" or self is BALANCED_ACCURACY or (size == 2 and average is None):  # a rare class counts in full
+        if (
+            average == "macro" or self is BALANCED_ACCURACY or (size == 2 and average is None)
+        ):  # a rare class counts in full
             seen = confusion.counts.actual + (confusion.counts.flagged if self is not BALANCED_ACCURACY else 0) > 0
             rows = confusion.counts.actual[seen] / unit[seen]
             expansion = replace(expansion, floor=float(np.mean(_FLOOR / (rows + 1) ** 2) / len(rows)))

@@ -57,8 +57,8 @@ def _of_truth(scored: Scored) -> Floats:
     return np.asarray(scored.score_matrix[np.arange(len(scored.sample.truth)), scored.sample.truth])
 
 
-def _surprise(probability: Floats) -> Floats:
-    return -np.log(np.clip(probability, EPSILON, 1 - EPSILON))
+def _surprise(probability: Floats | float) -> Floats:
+    return np.asarray(-np.log(np.clip(probability, EPSILON, 1 - EPSILON)))
 
 
 def _surprise_of_mistake(scored: Scored) -> float:

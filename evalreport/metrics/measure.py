@@ -75,16 +75,17 @@ def spread(metric: Metric, scored: Scored) -> Spread:
 def _spread(metric: Metric, scored: Scored) -> Spread:
     info, sample = metric.info(scored.n_classes), scored.sample
     value = exact_value(metric, scored)
-    if info.minimum is not None:
-        value = np.clip(value, info.minimum, info.maximum)  # rounding may leave it a hair outside
+    if info.maximum is not None:  # a perfect score must be exactly 1, whatever rounding the sums picked up
+        value = np.clip(np.round(value, 14), info.minimum, info.maximum)
     try:
         expansion = expand(metric, scored, pad=sample.repeats * scored.unevenness)
     except Undefined:  # a custom function has a value, but fails on part of the rows
         return Spread(value, 0.0, None, None)
-    if metric.definition.by_fold:  # each fold is small, and so more biased
-        growth = len(scored.folds) ** np.where(expansion.bias > 0, 1, 0.5)
-        expansion = replace(expansion, bias=expansion.bias * growth)
-    return Spread.of(value, expansion, sample, info.minimum, info.maximum)
+    found = Spread.of(value, expansion, sample, info.minimum, info.maximum)
+    if not metric.definition.by_fold:
+        return found
+    growth = len(scored.folds) ** np.where(found.bias > 0, 1, 0.5)  # each fold is small, and so more biased
+    return replace(found, bias=found.bias * growth, reaches_out=True)
 
 
 def estimate(metric: Metric, scored: Scored) -> Estimate:

@@ -10,13 +10,14 @@ from evalreport.metrics import labels, ranks
 from evalreport.metrics.catalogue import Metric
 from evalreport.metrics.distributions import critical_value, sign_test_p, two_sided_p
 from evalreport.metrics.expansion import Expansion, Undefined
-from evalreport.metrics.intervals import difference_bounds, unit_influences
+from evalreport.metrics.intervals import unit_influences
 from evalreport.metrics.measure import exact_value, expand, fold_values, spread
 from evalreport.metrics.scored import Scored
 from evalreport.predictions import Floats
 from evalreport.results import CONFIDENCE
 
-_ENOUGH_FOR_NORMAL = 20  # rows of the rarer class; below that, DeLong's statistic is read against Student's t
+_ENOUGH_FOR_DELONG = 20  # rows of the rarer class, for the test as published
+_NOTHING = 1e-24  # a variance that is only rounding
 
 
 @dataclass(frozen=True)
@@ -81,14 +82,16 @@ def compare(a: Contender, b: Contender, test_to_train: float | None = None) -> D
     if formula is labels.ACCURACY and plain_rows:
         return _mcnemar(a, b)
     variance, freedom = _paired_variance(a, b)
-    test = "paired_jackknife" if a.expansion.is_jackknife else "paired_delta"
-    if formula in (ranks.ROC_AUC, ranks.GINI) and a.metric.average(sample.n_classes) == "positive":
-        test = "delong"
-        if plain_rows and a.scored.class_rows.min() >= _ENOUGH_FOR_NORMAL:
-            freedom = math.inf
-    if variance < 1e-24:
-        return _unpaired(a, b, test)
-    return _t_test(a, difference, variance * (sample.repeats if sample.group is None else 1), freedom, test)
+    is_auc = formula in (ranks.ROC_AUC, ranks.GINI) and a.metric.average(sample.n_classes) == "positive"
+    if is_auc and plain_rows and a.scored.class_rows.min() >= _ENOUGH_FOR_DELONG and variance > _NOTHING:
+        return _t_test(a, difference, variance, math.inf, "delong")
+    # A class of a few rows cannot show how the models would differ on others, so the padding's variance is added.
+    variance = variance * (sample.repeats if sample.group is None else 1)
+    variance += sum(float(spread(model.metric, model.scored).unseen) for model in (a, b))
+    if variance < _NOTHING:
+        raise Undefined("The difference does not vary from row to row.")
+    test = "delong" if is_auc else "paired_jackknife" if a.expansion.is_jackknife else "paired_delta"
+    return _t_test(a, difference, variance, freedom, test)
 
 
 def _t_test(a: Contender, difference: float, variance: float, freedom: float, test: str) -> Difference:
@@ -117,8 +120,8 @@ def _paired_variance(a: Contender, b: Contender) -> tuple[float, float]:
     if b.scored.is_constant and sample.group is None and not a.expansion.is_jackknife:
         # A constant answer moves with the true class alone, so the pair needs no pass over the rows.
         other = b.expansion
-        by_class = np.bincount(other.cells.truth, other.slope * other.cells.weight, sample.n_classes)
-        by_class /= np.maximum(a.scored.class_weight, 1e-300)
+        pull = np.bincount(other.cells.truth, other.slope * other.cells.weight, sample.n_classes)
+        by_class = pull / np.maximum(a.scored.class_weight, 1e-300)
         squares = (a.expansion.slope - by_class[cells.truth]) ** 2 * _bessel(a.scored.class_rows)[cells.truth]
         variance, units = squares @ cells.square, len(sample.truth)
         fourth = (squares * cells.square / np.maximum(cells.weight, 1e-300)) ** 2 @ cells.square
@@ -127,15 +130,5 @@ def _paired_variance(a: Contender, b: Contender) -> tuple[float, float]:
         variance, fourth, units = squares.sum(), squares @ squares, len(squares)
     if units < 2:
         raise Undefined("There is only one row or group.")
-    unevenness = fourth / max(variance**2, 1e-300) - 1 / units
+    unevenness = float(fourth) / max(float(variance) ** 2, 1e-300) - 1 / units
     return float(variance), min(units - 1, 2 / max(unevenness, 1e-300))
-
-
-def _unpaired(a: Contender, b: Contender, test: str) -> Difference:
-    """No row tells the models apart, as when both are perfect. Their separate intervals bound the difference."""
-    low, high = difference_bounds(spread(a.metric, a.scored), spread(b.metric, b.scored))
-    difference = a.value - b.value
-    margin = difference - low if difference > 0 else high - difference
-    if margin <= 0:
-        raise Undefined("The metric does not vary from row to row.")
-    return Difference(difference, low, high, test, two_sided_p(difference / margin * critical_value(CONFIDENCE)))

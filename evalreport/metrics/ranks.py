@@ -14,6 +14,7 @@ from evalreport.predictions import Floats
 
 _PADDING = 0.7  # rows of each class, scored like the other class
 _FLOOR = 4.0  # a class of m rows is worth at most (m + 1)² / _FLOOR rows: a handful cannot show their own spread
+_WINDOW = 4.0  # the fewest rows, on either side of a point, over which a curve's steepness is measured
 
 Slopes = tuple[Floats, Floats]  # for a positive row and for a negative row in each cell
 
@@ -74,7 +75,7 @@ class RankFormula:
         if average == "positive":
             expansion = expand_ranking(scored, pad, self.of_ranking, self.slopes)
             r = scored.coarse
-            rarer = min(r.positives**2 / r.tp_square[-1], r.negatives**2 / r.fp_square[-1])
+            rarer = min(_rows(r.positives, r.tp_square[-1]), _rows(r.negatives, r.fp_square[-1]))
             return replace(expansion, bias=self.bias(r), floor=_FLOOR / (rarer + 1) ** 2)
         rows = Cells.of_rows(scored.sample)
         if average == "micro":
@@ -185,14 +186,20 @@ def _ks_bias(r: Ranking) -> float:
     return float(0.7 * noise ** (2 / 3) * (1 - _ks(r) ** 2))
 
 
-def _reach(r: Ranking, along: Floats, points: Any) -> tuple[Any, Floats, Any]:
-    """Where a curve of recall over `along` stands at each point: its height, the cells' shares above it, its steepness."""
+def _rows(weight: float, square: float) -> float:
+    """How many equal rows some weighted ones are worth."""
+    return weight**2 / square if square else 1.0
+
+
+def _reach(r: Ranking, along: Floats, rows: float, points: Any) -> tuple[Any, Floats, Any]:
+    """At each point of a curve of recall over `along`: its height, each cell's share before it, and its steepness."""
     recall = r.tp / r.positives
     points = np.asarray(points)[..., None]
-    window = np.minimum(np.minimum(points, 1 - points), 0.5 * (r.tp_square[-1] / r.positives**2) ** (1 / 3))
-    rise = np.interp(points + window, along, recall) - np.interp(points - window, along, recall)
+    window = np.minimum(np.minimum(points, 1 - points), 0.5 * _rows(r.positives, r.tp_square[-1]) ** (-1 / 3))
+    start, stop = (np.clip(points + sign * np.maximum(window, _WINDOW / rows), 0, 1) for sign in (-1, 1))
+    steepness = (np.interp(stop, along, recall) - np.interp(start, along, recall)) / (stop - start)
     above = np.clip((points - along[:-1]) / np.maximum(np.diff(along), 1e-300), 0, 1)
-    return np.interp(points, along, recall), above, rise / np.maximum(2 * window, 1e-300)
+    return np.interp(points, along, recall), above, steepness
 
 
 def gain_at(share: Any, lift: bool = False) -> RankFormula:
@@ -205,16 +212,22 @@ def gain_at(share: Any, lift: bool = False) -> RankFormula:
         return scale * np.interp(share * r.weight, r.tp[near] + r.fp[near], r.tp[near]) / r.positives
 
     def slopes(r: Ranking) -> Slopes:
-        gain, above, steepness = _reach(r, (r.tp + r.fp) / r.weight, share)
+        gain, above, steepness = _reach(
+            r, (r.tp + r.fp) / r.weight, _rows(r.weight, r.tp_square[-1] + r.fp_square[-1]), share
+        )
         negative = (np.asarray(share)[..., None] - above) * steepness / r.weight
         positive = negative + (above - gain) / r.positives
         return positive * np.asarray(scale)[..., None], negative * np.asarray(scale)[..., None]
 
     def bias(r: Ranking) -> Any:
-        """The number of positives varies, which moves the cut along the curve. Around a bend that loses gain."""
-        step = np.minimum(1.5 * share * np.sqrt(r.tp_square[-1]) / r.positives, np.minimum(share, 1 - share))
+        """The number of positives varies, which moves the cut along the curve. That loses gain around a bend,
+        and again where the top rows are all positive, so that the gain is one over that number.
+        """
+        positives = _rows(r.positives, r.tp_square[-1])
+        step = np.minimum(share / np.sqrt(positives), np.minimum(share, 1 - share))
         before, here, after = np.interp([share - step, share, share + step], (r.tp + r.fp) / r.weight, r.tp)
-        return scale * np.minimum(0, before + after - 2 * here) / r.positives
+        crowding = 2 * here * (here / (share * r.weight)) ** 2 * r.negatives / r.weight / positives
+        return scale * (np.minimum(0, before + after - 2 * here) - crowding) / r.positives
 
     return RankFormula(value, slopes, bias)
 
@@ -226,10 +239,19 @@ def recall_at(false_positive_rate: Floats) -> RankFormula:
         return np.interp(false_positive_rate * r.negatives, r.fp, r.tp) / r.positives
 
     def slopes(r: Ranking) -> Slopes:
-        recall, above, steepness = _reach(r, r.fp / r.negatives, false_positive_rate)
+        recall, above, steepness = _reach(
+            r, r.fp / r.negatives, _rows(r.negatives, r.fp_square[-1]), false_positive_rate
+        )
         return (above - recall) / r.positives, (false_positive_rate[:, None] - above) * steepness / r.negatives
 
-    return RankFormula(value, slopes)
+    def bias(r: Ranking) -> Floats:
+        """The curve holds its height up to the next negative, which overstates where few negatives lie above."""
+        negatives = _rows(r.negatives, r.fp_square[-1])
+        _, _, steepness = _reach(r, r.fp / r.negatives, negatives, false_positive_rate)
+        above = false_positive_rate * negatives
+        return np.where(above < 1, 1.0, steepness[:, 0] / negatives * 2 / (1 + above))
+
+    return RankFormula(value, slopes, bias)
 
 
 ROC_AUC = RankFormula(_auc, _auc_slopes)

@@ -62,7 +62,9 @@ class Scored:
     def class_weight(self) -> Floats:
         """The weight of each class."""
         weight = self.sample.weight
-        return self.class_rows if weight is None else np.bincount(self.sample.truth, weight, self.n_classes)
+        if weight is None:
+            return self.class_rows
+        return np.bincount(self.sample.truth, weight, self.n_classes).astype(float)
 
     @cached_property
     def unevenness(self) -> float:

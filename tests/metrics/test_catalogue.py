@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from sklearn import metrics as sk
+
+from evalreport.errors import ConfigError
+from evalreport.metrics import choose_metrics, find_metric
+from evalreport.metrics.catalogue import METRICS, SYNONYMS, check_metric
+from tests.metrics.cases import measure, random_case, scored
+
+
+@pytest.mark.parametrize(
+    ("written", "name", "suffix"),
+    [
+        ("AUC", "roc_auc", None),
+        ("roc_auc_ovr_weighted", "roc_auc", "weighted"),
+        ("Balanced accuracy", "balanced_accuracy", None),
+        ("neg_log_loss", "log_loss", None),
+        ("sensitivity_macro", "recall", "macro"),
+        *((synonym, name, None) for synonym, name in SYNONYMS.items()),
+    ],
+)
+def test_other_spellings(written, name, suffix):
+    metric = find_metric(written)
+    assert (metric.name, metric.definition, metric.suffix) == (written, METRICS[name], suffix)
+
+
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [
+        ("acuracy", "Did you mean accuracy"),
+        ("mcc_macro", "Write mcc"),
+        ("gain_at_0", "above 0"),
+        ("os:getcwd", "--allow-code"),
+    ],
+)
+def test_bad_names(name, says):
+    with pytest.raises(ConfigError, match=says):
+        check_metric(name, allow_code=False)
+
+
+def test_defaults_suit_what_the_models_give():
+    assert choose_metrics([], 2, [{"labels"}]) == ["accuracy", "precision", "recall", "f1"]
+    assert choose_metrics([], 3, [{"scores"}]) == ["roc_auc"]
+    assert choose_metrics([], 2, [{"labels", "scores"}, {"labels"}])[0] == "accuracy"
+
+
+def test_a_custom_metric_gets_labels_as_written():
+    def missed_frauds(truth, predicted):
+        return np.sum((truth == "fraud") & (predicted == "ok"))
+
+    assert measure(missed_frauds, scored([1, 1, 0], predicted=[0, 1, 0], names=("ok", "fraud"))).value == 1
+
+
+def test_a_custom_metric_gets_scores_weights_and_an_interval():
+    case = random_case(np.random.default_rng(0), 2000, 2, weighted=True)
+    custom, own = measure(sk.roc_auc_score, case), measure("roc_auc", case)
+    assert custom.value == pytest.approx(own.value)
+    assert custom.high - custom.low == pytest.approx(own.high - own.low, rel=0.4)
+    assert find_metric("sklearn.metrics:zero_one_loss").info(2).better == "lower"
+
+
+def test_a_custom_metric_that_fails_is_undefined_and_one_that_ignores_weights_is_refused():
+    assert "ZeroDivisionError" in measure(lambda truth, predicted: 1 / 0, scored([0, 1], predicted=[0, 1])).reason
+    with pytest.raises(ConfigError, match="sample_weight"):
+        measure(lambda truth, predicted: 1, scored([0, 1], predicted=[0, 1], weight=[1.0, 2.0]))

@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn import metrics as sk
+
+from benchmarks.simulation import Population
+from evalreport.metrics import find_metric
+from evalreport.metrics.catalogue import METRICS
+from evalreport.metrics.measure import exact_value, expand
+from tests.metrics.cases import cases, measure, random_case, scored
+
+NOT_SMOOTH = {"gain_at_10", "lift_at_10"}  # their slopes are smoothed over neighbouring rows on purpose
+
+
+@given(st.integers(1, 300).flatmap(lambda rows: st.tuples(st.integers(0, rows), st.just(rows))))
+def test_proportions_take_wilsons_interval(counts):
+    right, rows = counts
+    wilson = stats.binomtest(right, rows).proportion_ci(method="wilson")
+    outcomes = [1] * right + [0] * (rows - right)
+    for name, case in {
+        "accuracy": scored([1] * rows, predicted=outcomes, n_classes=4),
+        "recall": scored([1] * rows + [0] * 7, predicted=outcomes + [0, 1] * 3 + [0]),
+        "precision": scored([*outcomes, 0, 1], predicted=[1] * rows + [0, 0]),
+    }.items():
+        found = measure(name, case)
+        assert (found.low, found.high) == pytest.approx(wilson, abs=1e-9)
+        assert found.method == "wilson"
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize(
+    "name", [*sorted(METRICS.keys() - NOT_SMOOTH), "f1_weighted", "roc_auc_weighted", "gini_micro"]
+)
+def test_slopes_are_the_derivatives_by_each_rows_weight(name, n_classes):
+    case, metric = random_case(np.random.default_rng(1), 60, n_classes, weighted=True), find_metric(name)
+    exact_value(metric, case)
+    slopes = expand(metric, case, pad=0).row_slopes()
+    for row in range(0, 60, 7):
+        values = []
+        for step in (1e-4, -1e-4):
+            weight = case.sample.weight + step * (np.arange(60) == row)
+            nudged = scored(case.sample.truth, case.score, case.predicted, n_classes=n_classes, weight=weight)
+            values.append(exact_value(metric, nudged))
+        assert slopes[row] == pytest.approx((values[0] - values[1]) / 2e-4, abs=2e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [
+        ("roc_auc", sk.roc_auc_score),
+        ("average_precision", sk.average_precision_score),
+        ("f1", lambda truth, score: sk.f1_score(truth, score > 0.5)),
+        ("gain_at_20", lambda truth, score: truth[np.argsort(-score)[: len(truth) // 5]].sum() / truth.sum()),
+    ],
+)
+def test_large_samples_agree_with_the_bootstrap(name, function):
+    case = random_case(np.random.default_rng(2), 3000, 2)
+    resampled = stats.bootstrap(
+        (case.sample.truth, case.score), function, paired=True, n_resamples=300, method="percentile", rng=0
+    )
+    found = measure(name, case)
+    assert found.high - found.low == pytest.approx(2 * 1.96 * resampled.standard_error, rel=0.15)
+
+
+@settings(max_examples=30)
+@given(cases(absent=True, rows=(6, 40)))
+def test_intervals_hold_the_estimate_and_stay_in_range(case):
+    for name in METRICS:
+        found, info = measure(name, case), find_metric(name).info(case.n_classes)
+        if found.value is not None:
+            assert found.low <= found.value <= found.high and found.low < found.high, name
+            assert info.minimum is None or found.low >= info.minimum
+            assert info.maximum is None or found.high <= info.maximum
+
+
+@pytest.mark.parametrize("name", ["accuracy", "f1", "f1_macro", "mcc", "kappa", "roc_auc", "average_precision", "ks"])
+def test_a_perfect_small_test_set_is_not_certain(name):
+    truth = [0] * 15 + [1] * 15
+    found = measure(name, scored(truth, truth, truth))
+    assert found.value == found.high == 1
+    assert 0.55 < found.low < 0.95
+
+
+@pytest.mark.parametrize("name", ["accuracy", "f1", "roc_auc", "brier"])
+def test_copies_of_a_row_add_no_certainty(name):
+    case = random_case(np.random.default_rng(3), 400, 2)
+    copies = [np.tile(array, 4) for array in (case.sample.truth, case.score, case.predicted)]
+    once = measure(name, case)
+    for tied in (scored(*copies, repeats=4), scored(*copies, group=np.tile(np.arange(400), 4))):
+        found = measure(name, tied)
+        assert found.high - found.low == pytest.approx(once.high - once.low, rel=0.06)
+    assert measure(name, scored(*copies, repeats=4)).n == 400
+
+
+@pytest.mark.parametrize(
+    ("population", "rows"),
+    [
+        (Population(2, 0.02, "nearly perfect"), 1000),
+        (Population(3, 1 / 3, "nearly perfect"), 38),
+        (Population(2, 0.1, "good", "weights"), 200),
+        (Population(2, 0.5, "weak", "groups"), 200),
+    ],
+)
+def test_intervals_cover(population, rows):
+    """A few hard cells of `benchmarks/coverage.py`."""
+    rng = np.random.default_rng(0)
+    (everyone,) = population.draw(400_000, rng)
+    draws = [population.draw(rows, rng)[0] for _ in range(300)]
+    for name in ("f1_macro", "roc_auc", "average_precision", "log_loss"):
+        truth = exact_value(find_metric(name), everyone)
+        assert np.mean([(found := measure(name, case)).low <= truth <= found.high for case in draws]) >= 0.9, name

@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+from benchmarks.simulation import Population
+from evalreport.metrics import Scored, find_metric
+from evalreport.metrics.distributions import holm
+from evalreport.metrics.paired import Contender, compare
+from evalreport.predictions import Output
+from tests.metrics.cases import random_case, scored
+
+
+def difference(name, a, b, test_to_train=None):
+    return compare(Contender(find_metric(name), a), Contender(find_metric(name), b), test_to_train)
+
+
+def pair(rows=120, n_classes=2, **options):
+    rng = np.random.default_rng(4)
+    first = random_case(rng, rows, n_classes, **options)
+    return first, random_case(rng, rows, n_classes, truth=first.sample.truth, **options)
+
+
+@pytest.mark.parametrize("ties", [False, True])
+def test_delong_by_its_definition(ties):
+    a, b = pair(ties=ties)
+    truth = a.sample.truth
+    wins = [(np.sign(case.score[truth == 1, None] - case.score[truth == 0]) + 1) / 2 for case in (a, b)]
+    gap = wins[0] - wins[1]
+    error = np.sqrt(gap.mean(axis=1).var(ddof=1) / gap.shape[0] + gap.mean(axis=0).var(ddof=1) / gap.shape[1])
+    found = difference("roc_auc", a, b)
+    assert found.test == "delong"
+    assert found.p_value == pytest.approx(2 * stats.norm.sf(abs(gap.mean()) / error))
+    assert (found.low, found.high) == pytest.approx(stats.norm.interval(0.95, gap.mean(), error))
+
+
+@given(st.integers(0, 40), st.integers(0, 40))
+def test_mcnemar_is_the_exact_binomial_test(wins, losses):
+    truth = [1] * (wins + losses + 5)
+    a = scored(truth, predicted=[1] * wins + [0] * losses + [1] * 5)
+    found = difference("accuracy", a, scored(truth, predicted=[0] * wins + [1] * losses + [1] * 5))
+    assert found.test == "mcnemar"
+    assert found.p_value == pytest.approx(stats.binomtest(wins, wins + losses).pvalue if wins + losses else 1)
+    assert found.low <= found.value <= found.high
+    assert found.p_value >= 0.05 or found.low * found.high > 0
+
+
+def test_corrected_t_test():
+    fold = np.arange(200) % 5
+    a, b = pair(200, fold=fold)
+    aucs = [[roc_auc_score(c.sample.truth[fold == f], c.score[fold == f]) for f in range(5)] for c in (a, b)]
+    plain = stats.ttest_rel(*aucs).statistic
+    found = difference("roc_auc", a, b, 1 / 4)
+    assert found.test == "corrected_t"
+    assert found.p_value == pytest.approx(2 * stats.t.sf(abs(plain) * np.sqrt(0.2 / (0.2 + 0.25)), 4))
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("name", ["f1", "mcc", "roc_auc", "average_precision", "log_loss", "ece"])
+def test_a_constant_answer_needs_no_pass_over_the_rows(name, n_classes):
+    model, _ = pair(n_classes=n_classes)
+    answers = np.broadcast_to(1, 120), np.broadcast_to(model.score[0], model.score.shape)
+    quick = difference(name, model, Scored(model.sample, Output(*answers, True)))
+    by_rows = difference(name, model, Scored(model.sample, Output(*map(np.array, answers), True)))
+    assert (quick.low, quick.high, quick.p_value) == pytest.approx((by_rows.low, by_rows.high, by_rows.p_value))
+
+
+@pytest.mark.parametrize("name", ["f1", "roc_auc", "brier"])
+def test_identical_models_do_not_differ(name):
+    model, _ = pair()
+    found = difference(name, model, model)
+    assert (found.value, found.p_value) == (0, 1)
+    assert found.low < 0 < found.high
+
+
+@pytest.mark.parametrize(
+    "population",
+    [Population(2, 0.02, "weak"), Population(2, 0.5, "good", "groups"), Population(3, 0.2, "good", "weights")],
+)
+def test_equal_models_are_rarely_called_different(population):
+    rng = np.random.default_rng(0)
+    pairs = [population.draw(150, rng, models=2) for _ in range(250)]
+    for name in ("accuracy", "roc_auc", "log_loss"):
+        alarms = [difference(name, a, b).p_value < 0.05 for a, b in pairs if a.class_rows.min() > 0]
+        assert np.mean(alarms) <= 0.08, name
+
+
+def test_a_better_model_is_found():
+    good, other = pair(1000)
+    noisy = scored(good.sample.truth, np.random.default_rng(0).permutation(other.score) / 2 + other.score / 2)
+    assert all(difference(name, good, noisy).p_value < 0.001 for name in ("roc_auc", "average_precision", "brier"))
+
+
+def test_holm():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    assert holm([0.7, 0.6]) == [1, 1]
