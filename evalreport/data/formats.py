@@ -43,6 +43,7 @@ FORMATS = {
         "JSON Lines, or one JSON array of objects (.jsonl, .ndjson, .json; also gzip)",
         "evalreport.data.readers.json_lines:read_json_lines",
         (".jsonl", ".ndjson", ".json"),
+        (b'{"',),
     ),
 }
 

@@ -17,7 +17,7 @@ _SPACES = " \u202f\u2009'’"  # between thousands, whatever the decimal mark
 _EXPONENT = r"(?:e[-+]?[0-9]+)?"
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _PLAIN = {
-    mark: re.compile(rf"[-+]?(?:[0-9]+[{mark}]?[0-9]*|[{mark}][0-9]+){_EXPONENT}", re.IGNORECASE) for mark in ".,"
+    mark: re.compile(rf"[-+]?(?:[0-9]++[{mark}]?[0-9]*|[{mark}][0-9]+){_EXPONENT}", re.IGNORECASE) for mark in ".,"
 }
 
 

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from evalreport.data.arrays import Cells
-from evalreport.data.limits import MOST_CELLS, check_limit
+from evalreport.data.limits import MOST_CELLS, MOST_ROW_BYTES, check_limit
 from evalreport.data.numbers import plain_decimal_mark
 from evalreport.data.readers.dialect import Body, find_body
 from evalreport.data.readers.strict import as_one_cell, escaped, is_simply_quoted, mended, strict_rows
@@ -23,7 +23,6 @@ from evalreport.data.spelling import GAPS, fold
 from evalreport.data.table import Header, Request, Table
 from evalreport.errors import DataError
 
-MOST_ROW_BYTES = 2**24
 _GAP_SPELLINGS = ["", "NaN", *GAPS, *map(str.upper, GAPS)]
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import mode
 
-from evalreport.data.limits import MOST_COLUMNS
+from evalreport.data.limits import MOST_COLUMNS, MOST_ROW_BYTES, check_limit
 from evalreport.data.readers import layout
 from evalreport.data.readers.layout import Row
 from evalreport.data.spelling import quoted
@@ -34,8 +34,7 @@ class Body:
 
 
 def find_body(path: Path, content: bytes, request: Request) -> Body:
-    lines = content[:_EDGE_BYTES].splitlines(keepends=True)
-    lines = lines[:-1] if len(content) > _EDGE_BYTES else lines  # the last may be cut short
+    lines = _first_lines(path, content)
     heads = {separator: _loose_rows(lines, separator) for separator in _separators(path, lines, request)}
     separator = max(heads, key=lambda separator: _fit([row for row, _ in heads[separator]], request))
     rows = [row for row, _ in heads[separator]]
@@ -52,6 +51,18 @@ def find_body(path: Path, content: bytes, request: Request) -> Body:
     may_have_row_names = separator != "," or content.startswith(b'"', start)
     names = _fit_names(rows[at], sample, may_have_row_names)
     return Body(path, separator, names, sample, start, end, header_lines + 1, notes)
+
+
+def _first_lines(path: Path, content: bytes) -> list[bytes]:
+    """Enough whole lines to see the layout, even if they are very long."""
+    for size in (_EDGE_BYTES, MOST_ROW_BYTES):
+        lines = content[:size].splitlines(keepends=True)
+        if len(content) <= size:
+            return lines
+        if len(lines) > 10:
+            break
+    check_limit(path, len(lines[0]), MOST_ROW_BYTES - 1, "bytes in a row", "Is this a table?")
+    return lines[:-1]  # the last may be cut short
 
 
 def _separators(path: Path, lines: Sequence[bytes], request: Request) -> str:

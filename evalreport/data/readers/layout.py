@@ -12,12 +12,12 @@ TAIL_ROWS = 30  # and the footer among these, blank rows aside
 
 Row = Sequence[str]
 
-FIGURE = re.compile(r"[-+−($€£ ]*[.,]?\d[\d.,' \xa0\u202f]*(e[-+]?\d+)?[%)$€£ ]*", re.IGNORECASE)
+FIGURE = re.compile(r"[-+−($€£ ]*+[.,]?\d[\d.,' \xa0\u202f]*+(e[-+]?\d+)?[%)$€£ ]*", re.IGNORECASE)
 _TOTAL = re.compile(
     r"((grand|sub|overall) ?)?(totals?|sum|summe|gesamt(summe|ergebnis)?|totale|totaal|somme|suma|合計|合计|итого)"
     r"( général| general| ?\(.*\))? ?:?"
 )
-_STATISTIC = re.compile("(average|avg|mean|median|count):?")  # in a short table, it may as well be a class
+_STATISTIC = re.compile("(average|avg|mean|median|count|total .*):?")  # in a short table, as likely a class
 _FOOTNOTE = re.compile(r"```|#.*|\(?[\d,]+ (rows?|records?)\b.*|(source|notes?|total)\b.*:.*|(generated|exported) .*")
 
 

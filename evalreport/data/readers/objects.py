@@ -57,7 +57,11 @@ def _cells(name: str, values: Any) -> Cells:
         values = np.asarray(values)[:, 0]
     if _is_pandas(values, "Series", "Index", "Categorical"):
         with suppress(pa.ArrowException, OverflowError, UnicodeError, TypeError):  # objects of mixed types
-            return pa.array(values, from_pandas=True)
+            cells = pa.array(values, from_pandas=True)
+            if not isinstance(
+                getattr(cells.type, "value_type", cells.type), pa.BaseExtensionType
+            ):  # periods, intervals
+                return cells
         return from_values([None if gap else value for value, gap in zip(values, values.isna(), strict=True)])
     if hasattr(values, "__arrow_c_stream__"):
         return pa.chunked_array(values)

@@ -124,6 +124,12 @@ def test_a_change_far_down_the_file_is_seen(load, refusal):
     assert "d.csv:200002" in refusal(head + "1,high\n")
 
 
+def test_very_long_cells(load, refusal):
+    assert load(f'y,p,n\n1,.9,"{"x" * 2_000_000}"\n0,.1,b\n').info.rows == 2
+    for filler in "1 ":  # either would make a careless pattern backtrack for minutes
+        assert "d.csv:3" in refusal(f"y,p\n1,0.9\n0,1{filler * 200_000}x\n0,.2\n")
+
+
 def test_a_gzip_file_cannot_expand_without_bound(refusal, monkeypatch):
     monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 1000)
     assert "unpacked bytes" in refusal(gzip.compress(b"y,p\n" + b"0,0\n" * 500_000))

@@ -40,6 +40,13 @@ def test_a_frame_is_typed_and_also_kept_as_given(load):
     assert dataset.frame_as_given["1"].tolist() == ["1.5", "?"]
 
 
+def test_bands_and_periods_are_read_as_they_print(load):
+    months = pd.period_range("2024-01", periods=3, freq="M")
+    dataset = load(pd.DataFrame({"y": pd.cut([1, 5, 9], [0, 2, 6, 10]), "month": months}), model="lda")
+    assert dataset.classes == ["(0, 2]", "(2, 6]", "(6, 10]"]
+    assert dataset.frame["month"].tolist() == months.to_timestamp().tolist()
+
+
 def test_the_callers_arrays_are_not_changed(load):
     p, x = np.array([1 + 1e-7, 0.0]), np.array([np.inf, -999.0])
     load({"y": [1, 0], "p": p, "x": x}, missing=[-999], config={"slices": ["x"]})
