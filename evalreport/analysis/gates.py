@@ -20,9 +20,9 @@ _ACCEPT = "run once with --accept to make that run the reference"
 
 @dataclass(frozen=True)
 class LostReference:
-    """A history file that cannot be read, and may hold the last run that passed."""
+    """The last run that passed may be in a history file that is unreadable or gone."""
 
-    file: str
+    why: str  # a clause that names the file
 
 
 Reference = Run | LostReference | None  # None when no run has passed yet
@@ -148,7 +148,7 @@ class _Drop:
         if reference is None:
             return replace(gate, passed=True, message=f"{now}. No run has passed before, so it cannot have dropped.")
         if isinstance(reference, LostReference):
-            lost = f"{reference.file} cannot be read and may be the last run that passed"
+            lost = f"{reference.why}, and may have been the last run that passed"
             return replace(gate, message=f"{now}, but {lost}. Restore it, or {_ACCEPT}.")
         if unlike := unlikeness(self.results, reference):
             last = f"the last run that passed ({minute(reference.created)})"

@@ -37,9 +37,11 @@ class Archive:
             if not name.endswith(_FAILED):
                 run = self._run(name)
                 if isinstance(run, DataError):
-                    return LostReference(self._shown(name))
+                    return LostReference(f"{self._shown(name)} cannot be read")
                 if is_reference(run):
                     return run
+        if self._last_number() > sum(_place(name)[0] > 0 for name in self.names):
+            return LostReference(f"a file is missing from {self._shown('')}")
         return None
 
     def history(self, results: Results) -> History:
@@ -49,8 +51,7 @@ class Archive:
 
     def entry(self, results: Results) -> tuple[Path, bytes]:
         """The file for a new run. It leaves out the trend, which `with_trend` finds again in the files before it."""
-        number = _place(self.names[-1])[0] + 1 if self.names else 1
-        name = f"{number:06}-{stamp(results)}{'.json' if is_reference(results) else _FAILED}"
+        name = f"{self._last_number() + 1:06}-{stamp(results)}{'.json' if is_reference(results) else _FAILED}"
         history = results.history and replace(results.history, trend=[])
         return self.folder / name, replace(results, history=history).to_json()
 
@@ -61,6 +62,9 @@ class Archive:
         in_place = self.folder.name == results.name  # a file that was copied elsewhere is drawn on its own
         earlier = self._recent([other for other in self.names if in_place and _place(other) < _place(name)])
         return replace(results, history=replace(results.history, trend=trend(results, earlier)))
+
+    def _last_number(self) -> int:
+        return _place(self.names[-1])[0] if self.names else 0
 
     def _recent(self, names: list[str]) -> list[PastRun]:
         runs: list[PastRun] = []

@@ -25,7 +25,8 @@ def data_notes(info: DataInfo) -> Iterator[str]:
 
 def tell_in_full(results: Results, page: Path) -> None:
     """The only report of a command: its table, what to know about it, and its path."""
-    say(f"{results.title}: scored on {results.split.description}", bold=True)
+    say(results.title, bold=True)
+    say(f"Scored on {results.split.description}, with 95% intervals.")
     say()
     for line in _table(results):
         say(f"  {line}")
@@ -33,6 +34,7 @@ def tell_in_full(results: Results, page: Path) -> None:
     _tell_remarks(results, "")
     if change := headline_change(results):
         say(f"Since the last run: {change.metric}, {describe_change(change)}.")
+    _tell_overtaken(results, "")
     if results.gates and results.passed:
         say(f"{formats.plural(len(results.gates), 'gate')} passed.", fg="green")
     tell_failed_gates(results)
@@ -45,6 +47,7 @@ def tell_in_brief(results: Results, page: Path) -> None:
     figure = f"{formats.shorten(best.model)} {best.metric} {formats.with_span(best.value, best)}"
     say(f"{page}: {figure}{f', {describe_change(change)}' if change else ''}")
     _tell_remarks(results, "  ")
+    _tell_overtaken(results, "  ")
     tell_failed_gates(results)
 
 
@@ -64,6 +67,14 @@ def _tell_remarks(results: Results, indent: str) -> None:
         say(f"{indent}{finding.severity.capitalize()}: {finding.message}", fg=_COLOURS[finding.severity])
     if results.accepted:
         say(f"{indent}Accepted: max_drop gates now compare with this run.")
+
+
+def _tell_overtaken(results: Results, indent: str) -> None:
+    """A model that got worse may no longer be the best, and then the headline does not show it."""
+    for change in results.history.changes if results.history else []:
+        if change.verdict == "worse" and change.metric == results.listed[0] and change.model != results.leaderboard[0]:
+            words = f"{formats.shorten(change.model)} since the last run: {change.metric}, {describe_change(change)}."
+            say(f"{indent}{words}", fg="yellow")
 
 
 def _table(results: Results) -> list[str]:

@@ -75,7 +75,7 @@ def _reach_cluster(scheduler: str | None) -> Failure | None:
 
 
 def _run_one(config: Path, name: str | None, options: Options, renderer: Renderer, quiet: bool) -> Outcome:
-    with ProgressDisplay("Reading the data", quiet=quiet) as display:
+    with ProgressDisplay("Evaluating", quiet=quiet) as display:
 
         def progress(doing: str, finished: int, total: int) -> None:
             display(doing, finished, total)

@@ -1,5 +1,6 @@
 """Work spread over an existing Dask cluster. Everything travels in the tasks, so workers need no shared disk."""
 
+import logging
 import pickle
 import time
 import uuid
@@ -27,6 +28,8 @@ def connect(address: str) -> Any:
         from distributed import Client
     except ImportError:
         raise InputError('--scheduler needs Dask. Install it with: pip install "dask[distributed]"') from None
+    for name in ("distributed", "distributed.client"):  # they log tracebacks of what is reported here in a line
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         if not address.strip():  # given no address, Dask would start a cluster of its own
             raise ValueError("it is empty")

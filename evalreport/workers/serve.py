@@ -4,6 +4,7 @@ import gc
 import os
 import pickle
 import queue
+import signal
 import sys
 import threading
 import traceback
@@ -37,6 +38,7 @@ def _failure(error: Exception) -> bytes:
 
 def serve() -> None:
     """Answer each message with a result or an exception."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows sends Ctrl-C to the whole console
     gc.set_threshold(COLLECT_AFTER)
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -64,7 +64,7 @@ def test_a_class_gate_that_cannot_apply_is_a_config_error(metric, label, says):
 
 def test_a_slice_gate_takes_every_value():
     data = columns(10) | {"site": ["a"] * 80 + ["b"] * 20}
-    found = gates(data, {"metric": "accuracy", "min": 0.8, "slice": "site"})
+    found = gates(data, {"metric": "accuracy", "min": 0.8, "slice": "site"}, sections="summary")
     assert {gate.slice.value: (gate.value, gate.passed) for gate in found} == {"a": (1, True), "b": (0.5, False)}
 
 

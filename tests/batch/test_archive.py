@@ -58,6 +58,18 @@ def test_an_unreadable_reference_is_named_left_alone_and_fails_the_gate(project,
     assert project.night(10).status == 0
 
 
+def test_deleting_the_only_run_that_passed_lets_no_regression_pass(project):
+    assert [project.night(wrong).status for wrong in (0, 10)] == [0, 3]
+    project.history()[0].unlink()
+    done = project.night(10)
+    assert done.status == 3 and "missing from history/case/" in done.err
+
+
+def test_max_drop_passes_while_no_run_ever_has(project):
+    config = STORED + "gates: [{metric: accuracy, max_drop: 0.02, min: 0.85}]"
+    assert [project.night(wrong, config).status for wrong in (20, 30, 10)] == [3, 3, 0]
+
+
 def test_damage_that_cannot_be_the_reference_fails_nothing(project):
     for wrong in (0, 0, 10):
         project.night(wrong)

@@ -26,6 +26,15 @@ def test_run_prints_the_table_what_was_left_out_and_the_path(project):
     assert done.out.endswith(f"Report: {project.reports.relative_to(project.path) / 'case.html'}\n")
 
 
+def test_a_model_that_got_worse_is_named_though_another_now_leads(project):
+    config = STORED.replace("{m: {predicted: p}}", "{m: {predicted: p}, perfect: {predicted: q}}")
+    project.write("case.yaml", config)
+    for rows in ("0,0,0\n1,1,1\n", "0,1,0\n1,1,1\n"):
+        project.write("d.csv", "y,p,q\n" + rows * 50)
+        done = project.command("run", "case.yaml")
+    assert "m since the last run: accuracy, -0.500 (worse)." in done.out
+
+
 def test_quiet_keeps_only_failures(project):
     assert vars(project.night(0, STORED, "-q")) == {"status": 0, "out": "", "err": ""}
     done = project.night(10, STORED + "gates: [{metric: f1, min: 0.99}]", "-q")

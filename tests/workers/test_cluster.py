@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 
@@ -17,10 +18,9 @@ pytest.importorskip("distributed")
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
-@pytest.fixture(scope="module")
-def dask(tmp_path_factory):
-    """The scheduler's address, and the workers by process id. They share no folder with the configs."""
-    folder = tmp_path_factory.mktemp("dask")
+@contextmanager
+def running_cluster(folder, size):
+    """The scheduler's address, its process, and the workers by process id. They share no folder with the configs."""
     started = []
 
     def start(*arguments):
@@ -30,18 +30,24 @@ def dask(tmp_path_factory):
         return started[-1]
 
     try:
-        start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+        scheduler = start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
         file = folder / "scheduler.json"
         wait_until(lambda: file.exists() and file.read_bytes().rstrip().endswith(b"}"))
         address = json.loads(file.read_bytes())["address"]
-        workers = [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        workers = [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(size)]
         with cluster.connect(address) as client:
-            client.wait_for_workers(2, timeout=90)
-        yield address, {worker.pid: worker for worker in workers}
+            wait_until(lambda: len(client.nthreads()) == size)
+        yield address, scheduler, {worker.pid: worker for worker in workers}
     finally:
         for process in started:
             process.kill()
             process.wait()
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    with running_cluster(tmp_path_factory.mktemp("dask"), 2) as (address, _, workers):
+        yield address, workers
 
 
 def test_light_work_goes_to_the_cluster_too_and_errors_come_back(dask):
@@ -79,6 +85,17 @@ def test_a_batch_survives_a_killed_worker_with_the_same_numbers_and_its_warnings
             json.loads((project.path / f"far/{name}.json").read_bytes())["metrics"] == project.results(name)["metrics"]
         )
     assert b"the gears are grinding" in (project.path / "far/a.json").read_bytes()
+
+
+def test_a_scheduler_that_dies_midway_is_one_clear_error(project, tmp_path_factory):
+    project.write("a.yaml", "dataset: iris\nmodel: lda")
+    with running_cluster(tmp_path_factory.mktemp("doomed"), 0) as (address, scheduler, _):
+        process = project.start("run", "a.yaml", "--scheduler", address)
+        with cluster.connect(address) as client:
+            wait_until(lambda: client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)) > 5)
+        scheduler.kill()
+        done = finish(process)
+    assert (done.status, done.err.splitlines()[-1]) == (1, f"lost the connection to the Dask scheduler at {address}.")
 
 
 def test_a_worker_with_other_versions_is_refused():
