@@ -30,6 +30,7 @@ class StrayWordsError(DataError):
     """A column of numbers or dates holds some words."""
 
     words: list[str]
+    has_few_levels: bool  # it would do as categories
 
 
 @dataclass(frozen=True)
@@ -239,7 +240,7 @@ class Columns:
             remedy = "Correct it, list it in dataset.missing, or list the column in dataset.categorical."
             message = f"holds {quoted(cell)}, which is not a {noun}, among {counted(good, noun)}. {remedy}"
             error = StrayWordsError(str(self.table.error(row, name, message)))
-            error.words = column.without(fits).names
+            error.words, error.has_few_levels = column.without(fits).names, len(fits) <= _FEW_LEVELS
             raise error
         if good >= stray:
             self.note(name, f"holds {counted(good, noun)} and {counted(stray, 'other value')}, all read as categories.")

@@ -49,9 +49,10 @@ def numbers_identify(name: str, values: Floats) -> str | None:
         return ROW_INDEX if values.min() <= 1 else IDENTIFIER
     if rows < 50 or distinct < rows:
         return None
-    # Nor does it rise with every row, or always run to the same many digits.
+    # Nor does it rise a little with every row, or always run to the same many digits.
+    is_counter = (np.diff(values) > 0).all() and np.ptp(values) < max(50 * rows, values.min())
     is_serial = values.min() >= 10**7 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
-    return IDENTIFIER if is_serial or (np.diff(values) > 0).all() else None
+    return IDENTIFIER if is_counter or is_serial else None
 
 
 def text_identifies(name: str, column: Distinct) -> str | None:

@@ -82,13 +82,7 @@ def _study(table: Table, target: str) -> "Proposal":
     classes = Classes(spellings) if is_merged else find_classes(table, target, labels)
     survey = Survey(columns=Columns(table, columns.options))
     survey.look_at([name for name in table.columns if name != target])
-    if gap_words := [word for word in survey.gap_words() if not classes.alike(word)]:
-        survey.columns, unread = (
-            Columns(table, _options(target, missing + gap_words)),
-            survey.problems,
-        )
-        survey.problems = {}
-        survey.look_at(list(unread))
+    survey.settle(classes)
     truth = classes.encode(table, target, labels)
     stored = find_predictions(survey, classes, truth)
     if not stored:
@@ -179,6 +173,8 @@ class Proposal:
                 yield _entry("  # weight", name, "if it is how much each row counts")
         if not self.trains:
             return
+        if categorical := self.survey.columns.options.categorical:
+            yield _entry("  categorical", categorical, "a few numbers and a word or two")
         if problems := self.survey.problems:
             yield _entry("  exclude", list(problems), "until these are settled:")
             source = self.survey.columns.table.source

@@ -45,10 +45,18 @@ class Survey:
             else:
                 self.typed |= {name: self.columns.typed(name)} if self.columns.is_plain(name) else {}
 
-    def gap_words(self) -> list[str]:
-        """Words among numbers that are most likely a way of writing "missing"."""
-        strays = [error.words for error in self.problems.values() if isinstance(error, StrayWordsError)]
-        return sorted({found[0] for found in strays if len(found) == 1 and not any(map(str.isdigit, found[0]))})
+    def settle(self, classes: Classes) -> None:
+        """Read again the columns with stray words: as categories if they have few values, else with the word missing."""
+        strays = {name: error for name, error in self.problems.items() if isinstance(error, StrayWordsError)}
+        categorical = [name for name, error in strays.items() if error.has_few_levels]
+        lone = {error.words[0] for error in strays.values() if len(error.words) == 1 and not error.has_few_levels}
+        gaps = [word for word in sorted(lone) if not (any(map(str.isdigit, word)) or classes.alike(word))]
+        options = self.columns.options
+        options = options.model_copy(update={"categorical": categorical, "missing": [*options.missing, *gaps]})
+        self.columns = Columns(self.columns.table, options)
+        for name in strays:
+            del self.problems[name]
+        self.look_at(list(strays))
 
     def complete_numbers(self) -> dict[str, Floats]:
         """The number columns that have no gap and are not left out."""
@@ -119,6 +127,9 @@ def find_predictions(survey: Survey, classes: Classes, truth: Codes) -> dict[str
         elif spoken <= _SCORE_WORDS and spoken != {"y"} and len(survey.described) <= 4 and len(np.unique(values)) > 2:
             models[name] = {"score": name}
     labels = [name for name in survey.typed if name not in shares and _is_predicted(survey, name, classes, truth)]
+    features = [info for info in survey.described.values() if info.left_out is None]
+    if not models and 2 * len(labels) < len(features):  # among many columns, they are just features on the same scale
+        labels = [name for name in labels if set(words(name)) & _PREDICTION_WORDS]
     confidences = [name for name in shares if set(words(name)) & {"confidence", "conf"}]
     if len(labels) == 1 and len(models) == 1:
         return {name: {"predicted": labels[0]} | model for name, model in models.items()}

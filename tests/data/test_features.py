@@ -24,6 +24,7 @@ REMARKS = [f"called back {count} times about the loan" for count in range(ROWS)]
         ("Notes", [*REMARKS[:5], *[None] * (ROWS - 5)], "free text"),
         ("country", ["FR"] * ROWS, "constant"),
         ("spare", [None] * ROWS, "empty"),
+        ("income", np.sort(RANDOM.choice(10**5, ROWS, replace=False)), None),
         ("region_id", np.arange(ROWS) % 5, None),
         ("amount_paid", RANDOM.choice(10**6, ROWS, replace=False), None),
         ("body mass index", RANDOM.integers(15, 60, ROWS), None),

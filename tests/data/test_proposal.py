@@ -74,6 +74,12 @@ def test_the_positive_class_follows_a_bare_score(propose, score, positive):
     assert propose({"y": Y, "score": score})[1]["dataset"]["positive"] == positive
 
 
+def test_features_that_resemble_something_else(propose):
+    _, values, dataset = propose({"y": Y, "last_year": SAID, "x": P * 9, "children": [0, 1, 2] * 99 + ["3+"] * 3})
+    assert dataset.features == ["last_year", "x", "children"]
+    assert values["dataset"]["categorical"] == ["children"]
+
+
 def test_a_split_column_and_spellings_of_one_class(propose):
     _, values, dataset = propose({"y": ["LEFT", *Y[1:]], "x": P * 9, "set": ["train", "train", "test"] * 100})
     assert (values["split"], dataset.classes) == ({"column": "set"}, ["left", "stayed"])
