@@ -54,6 +54,12 @@ def signed(value: float | None, bounds: Interval | None = None) -> str:
     return f"+{text}" if text[0].isdigit() and round(value or 0, 12) else text
 
 
+def cutoff(value: float) -> str:
+    """A threshold. Scores can crowd against 0 or 1, where "<0.0001" would not tell one from the next."""
+    text = number(value)
+    return f"{value:.{3 if abs(value) < 0.5 else 10}g}" if text[0] in "<>" else text
+
+
 def span(bounds: Interval) -> str:
     """An interval such as "0.008 to 0.034", or nothing where there is none."""
     if bounds.low is None or bounds.high is None:

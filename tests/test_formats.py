@@ -56,6 +56,10 @@ def test_counts_and_differences():
     assert [formats.plural(value, "row") for value in (1, 1200)] == ["1 row", "1,200 rows"]
 
 
+def test_thresholds_near_the_ends_stay_apart():
+    assert [formats.cutoff(value) for value in (0.17823, 2.5e-7, 0.999995)] == ["0.178", "2.5e-07", "0.999995"]
+
+
 def test_listing():
     assert [formats.listing("abc"[:length]) for length in range(4)] == ["", "a", "a and b", "a, b and c"]
     assert formats.listing("abcdefg", most=3) == "a, b and 5 more"

@@ -62,7 +62,7 @@ class Rankings:
         """Whether the curve at `place` of `shown` has a colour of its own."""
         return not self.crowded or place < _HIGHLIGHTED
 
-    def series(self, place: int, line: Line, detail: str = "", dash: str = "solid") -> Series:
+    def series(self, place: int, line: Line, detail: str = "", mark: str = "solid") -> Series:
         """A line in the name and colour of the curve at `place` of `shown`, with a figure for the legend."""
         report, curves = self._report, self.shown[place]
         if report.binary:
@@ -71,7 +71,7 @@ class Rankings:
             name = report.label(curves.label)
             colour = series_colour("class", place if self.is_coloured(place) else MOST_SERIES)
         banded = curves is (self.shown[0] if report.binary else self.weakest())
-        return Series(name, colour, line, detail, dash, banded, reference=dash != "solid")
+        return Series(name, colour, line, detail, mark, banded, reference=mark != "solid")
 
     def title(self, subject: str) -> str:
         """The title of a chart of `shown`."""
@@ -82,10 +82,10 @@ class Rankings:
         classes = "each class" if everything else f"the {len(self.shown)} weakest classes"
         return report.captioned(f"{subject} of {classes}", self.model)
 
-    def references(self, line_of: Callable[[Curves], Line], dash: str) -> list[Series]:
+    def references(self, line_of: Callable[[Curves], Line], mark: str) -> list[Series]:
         """A line to compare with for each class that has a colour."""
         coloured = filter(self.is_coloured, range(len(self.shown)))
-        return [self.series(place, line_of(self.shown[place]), dash=dash) for place in coloured]
+        return [self.series(place, line_of(self.shown[place]), mark=mark) for place in coloured]
 
     def by_class(self, measure: str, figure_of: Callable[[Curves], Estimate]) -> list[Table]:
         """A figure for each class that is shown, and for each model."""

@@ -39,6 +39,7 @@ _MEDIA_TYPES = {
 _FILTERS = (
     formats.capital,
     formats.count,
+    formats.cutoff,
     formats.day,
     formats.listing,
     formats.minute,
@@ -99,6 +100,7 @@ def _environment(folder: Path | None) -> Environment:
         bytecode_cache=TemplateCache(),
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    # Jinja's own `count` is only another name for `length`.
     environment.filters.update({function.__name__: function for function in _FILTERS})
     environment.tests["unwieldy"] = re.compile(r"\S{15}").search
     environment.globals.update(colours=COLOURS, colour=colour)

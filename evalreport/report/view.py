@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from evalreport.formats import capital, shorten
 from evalreport.report.palette import MOST_SERIES, colour, series_colour
 from evalreport.report.tables import Cell
-from evalreport.results import BASELINE, Comparison, Estimate, ModelInfo, Results, Slice
+from evalreport.results import BASELINE, Change, Comparison, Estimate, ModelInfo, Results, Slice
 
 
 class Report:
@@ -41,6 +41,13 @@ class Report:
     def comparison(self, a: str, b: str, metric: str) -> Comparison | None:
         """The paired difference of a model from one below it on the leaderboard."""
         return self._comparisons.get((a, b, metric))
+
+    def news(self) -> list[Change]:
+        """How the leading metric moved since the last run: for any model that got worse, and for the best."""
+        changes = self.results.history.changes if self.results.history else []
+        leading = [change for change in changes if change.metric == self.metric and change.model in self.models]
+        worse = [change for change in leading if change.verdict == "worse"][:MOST_SERIES]
+        return worse + [change for change in leading if change.model == self.best and change not in worse]
 
     def name(self, model: str) -> str:
         """A model's name, at a length that fits a sentence."""

@@ -1,7 +1,12 @@
 // The threshold slider. It reads the exact counts that the cost chart is drawn from.
 
-const figures = (value, most) => value.toLocaleString("en", { maximumFractionDigits: most }).replace("-", "−");
-const amount = (value) => figures(value, value >= 100 ? 0 : value >= 1 ? 1 : 4);
+const amount = (value) => value.toLocaleString("en", { maximumFractionDigits: value >= 100 ? 0 : value >= 1 ? 1 : 4 });
+
+/** Three significant digits, and more where scores are large or crowd against 1. */
+function cutoffText(value) {
+  const digits = Math.abs(value) > 0.99 ? 8 : 3;
+  return value.toLocaleString("en", { maximumSignificantDigits: digits }).replace("-", "−");
+}
 
 /** A percentage that is 0 or 100 only when it truly is. */
 function share(part, whole) {
@@ -25,9 +30,8 @@ function activateExplorer(explorer) {
     const model = models[picker.selectedIndex];
     const place = slider.valueAsNumber;
     const [cutoff, hits, alarms] = [model.cutoffs[place], model.hits[place], model.alarms[place]];
-    const near = cutoff > 0.99 && cutoff < 1 ? 8 : Math.abs(cutoff) >= 100 ? 6 : 3;
     const shown = {
-      cutoff: hits + alarms ? cutoff.toLocaleString("en", { maximumSignificantDigits: near }) : "more than any row has",
+      cutoff: hits + alarms ? cutoffText(cutoff) : "more than any row has",
       hits: amount(hits),
       alarms: amount(alarms),
       misses: amount(Math.max(0, model.positives - hits)),

@@ -1,5 +1,6 @@
 """What the sections say, against figures worked out here."""
 
+import msgspec
 import pytest
 from sklearn.metrics import precision_recall_fscore_support
 
@@ -42,6 +43,15 @@ def test_a_drop_is_told_as_a_drop(said):
     assert "nothing to worry about" not in said("regressed", "summary")
     for words in ("new data", "new config", "a gate failed", "A note."):
         assert words in said("regressed", "history")
+
+
+def test_a_model_that_lost_the_lead_is_named(results_of, renderer, words_of):
+    history = results_of("regressed").history  # of "fair", which is second among the rivals
+    page = renderer.page(
+        msgspec.structs.replace(results_of("rivals"), history=history, sections=["summary", "history"])
+    )
+    for section in ("summary", "history"):
+        assert "The ROC AUC of fair fell by 0.200" in words_of(page, section)
 
 
 def test_outcomes_match_scikit_learn(results_of):

@@ -27,7 +27,7 @@ from evalreport.results import Line
 
 SQUARE = WIDTH - Frame.left - Frame.right
 OBLONG = 230
-_DASHES = {"solid": [1, 0], "tick": [1, 0], "dashed": [6, 4], "dotted": [1.5, 3.5]}
+_DASHES = {"dashed": [6, 4], "dotted": [1.5, 3.5]}
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,6 @@ class Dot:
     y: float
     tip: str
     size: float = 45
-    failed: bool = False  # drawn as a cross
 
 
 @dataclass(frozen=True)
@@ -49,15 +48,15 @@ class Series:
     colour: str
     line: Line
     detail: str = ""
-    dash: str = "solid"
+    mark: str = "solid"  # as in the legend. With "cross", the dots are crosses
     banded: bool = False  # show its band even when it is not highlighted
     dots: Sequence[Dot] = ()
     reference: bool = False  # something to compare with: thin, and silent under the pointer
 
 
-def reference(name: str, x: Sequence[float], y: Sequence[float], dash: str = "dashed") -> Series:
+def reference(name: str, x: Sequence[float], y: Sequence[float], mark: str = "dashed") -> Series:
     """A grey line to compare with."""
-    return Series(name, colour("faint"), Line(x=list(x), y=list(y)), dash=dash, reference=True)
+    return Series(name, colour("faint"), Line(x=list(x), y=list(y)), mark=mark, reference=True)
 
 
 @cache
@@ -95,7 +94,7 @@ def line_chart(title: str, series: Sequence[Series], x: Axis, y: Axis, height: f
     legend: dict[str, Key] = {}
     for one in series:
         place = -1 if one.reference else len(legend)
-        legend.setdefault(one.name, Key(one.name, one.colour, one.dash, place, one.detail))
+        legend.setdefault(one.name, Key(one.name, one.colour, one.mark, place, one.detail))
     data: dict[str, Rows] = {"bands": [], "curves": [], "dots": []}
     for curve, one in enumerate(reversed(series)):
         _add(data, one, {"curve": curve, "series": legend[one.name].series, "colour": one.colour})
@@ -124,11 +123,14 @@ def _add(data: dict[str, Rows], one: Series, identity: Spec) -> None:
             identity | {"x": x, "y": _rounded(line.low), "y2": _rounded(line.high), "banded": one.banded}
         )
     thin = one.reference or one.colour == colour("faint")
-    style = {"dash": _DASHES[one.dash], "width": 1.25 if thin else 2.25, "hover": not (one.reference or one.dots)}
+    style = {
+        "dash": _DASHES.get(one.mark, [1, 0]),
+        "width": 1.25 if thin else 2.25,
+        "hover": not (one.reference or one.dots),
+    }
     data["curves"].append(identity | style | {"name": legible(one.name), "x": x, "y": _rounded(line.y)})
-    for dot in one.dots:
-        look = {"shape": "cross", "colour": colour("bad"), "size": 130} if dot.failed else {"shape": "circle"}
-        data["dots"].append(identity | {"x": dot.x, "y": dot.y, "size": dot.size, "tip": legible(dot.tip)} | look)
+    dots = identity | {"shape": "cross" if one.mark == "cross" else "circle"}
+    data["dots"] += [dots | {"x": dot.x, "y": dot.y, "size": dot.size, "tip": legible(dot.tip)} for dot in one.dots]
 
 
 def _rounded(values: Sequence[float]) -> list[float]:

@@ -38,7 +38,7 @@ def build(report: Report) -> dict[str, Any]:
         "other_charts": [_chart(report, other, labels, _grid(report, other, labels)) for other in others],
         "worked": {label: Outcomes.of(results, model, label) for label in worked},
         "outcomes": _outcomes(report, models, results.positive) if results.positive and models[1:] else None,
-        "mistakes": _mistakes(report, model) if len(results.classes) > 3 and results.mistakes.get(model) else None,
+        "mistakes": _mistakes(report, model) if not report.binary and results.mistakes.get(model) else None,
         "partial": len(labels) < len(results.classes),
         "tables": _tables(report, model, labels, grid),
     }

@@ -43,7 +43,7 @@ def _balance(report: Report) -> Table:
     rows: list[list[Cell | str]] = [
         [
             results.labels.get(label, label),  # in full, as nowhere else
-            Cell(percent(total / results.data.rows), bar=total / largest),
+            Cell(percent(total / results.data.rows, 1), bar=total / largest),
             count(total),
             *([count(evaluated)] if held_out else []),
         ]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from evalreport.formats import day, minute, number, signed, span, with_span
-from evalreport.report.charts.chart import Axis, Chart, Key
+from evalreport.report.charts.chart import Axis, Chart
 from evalreport.report.charts.lines import Dot, Series, line_chart, reference
 from evalreport.report.palette import colour
 from evalreport.report.tables import Cell, Table
@@ -22,23 +22,23 @@ def build(report: Report) -> dict[str, Any] | None:
     history = report.results.history
     if history is None or not (history.changes or history.notes or history.trend[1:]):
         return None
-    changes = [change for change in history.changes if change.model in report.models]
-    leading = next((one for one in changes if (one.model, one.metric) == (report.best, report.metric)), None)
-    own = [change for change in changes if change.model == report.best]
-    others = [change for change in changes if change.model != report.best]
+    news = report.news()
+    newsworthy = {report.best, *(change.model for change in news)}
+    shown = [change for change in history.changes if change.model in newsworthy]
+    others = [change for change in history.changes if change.model not in newsworthy]
     return {
         "history": history,
-        "change": leading,
+        "news": news,
         "chart": _trend(report, history.trend) if history.trend[1:] else None,
-        "table": _table(report, report.captioned("Since the last run", report.best), own, named=False),
-        "others": _table(report, "Since the last run", others, named=True),
+        "table": _table(report, shown),
+        "others": _table(report, others),
     }
 
 
-def _table(report: Report, caption: str, changes: list[Change], named: bool) -> Table | None:
+def _table(report: Report, changes: list[Change]) -> Table | None:
     rows: list[list[Cell | str]] = []
     for model in report.having({change.model for change in changes}):
-        rows += [[report.model_cell(model)]] * named
+        rows += [[report.model_cell(model)]] if report.models[1:] else []
         rows += [
             [
                 report.heading(change.metric),
@@ -49,7 +49,7 @@ def _table(report: Report, caption: str, changes: list[Change], named: bool) -> 
             for change in changes
             if change.model == model
         ]
-    return Table(caption, ["Metric", "Before", "Change", "Verdict"], rows, words=(3,)) if rows else None
+    return Table("Since the last run", ["Metric", "Before", "Change", "Verdict"], rows, words=(3,)) if rows else None
 
 
 def _trend(report: Report, trend: list[TrendPoint]) -> Chart | None:
@@ -65,10 +65,16 @@ def _trend(report: Report, trend: list[TrendPoint]) -> Chart | None:
             series.append(reference("new data", [place, place], [y.low, y.low + (y.high - y.low) * 0.04], "tick"))
         if run.config_changed:
             series.append(reference("new config", [place, place], [y.low, y.high]))
-    chart = line_chart(f"{heading} over {len(trend)} runs", series, _runs(trend), y)
-    if any(run.passed is False for run in trend):
-        chart.legend.append(Key("a gate failed", colour("bad"), "cross"))
-    return chart
+    failures = [
+        Dot(place, y.high, f"{minute(run.created)}\nA gate failed", min(110, 3000 / len(trend)))
+        for place, run in enumerate(trend)
+        if run.passed is False
+    ]
+    if failures:  # along the top, since a run fails as a whole
+        series.append(
+            Series("a gate failed", colour("bad"), Line(x=[], y=[]), mark="cross", dots=failures, reference=True)
+        )
+    return line_chart(f"{heading} over {len(trend)} runs", series, _runs(trend), y)
 
 
 def _runs(trend: list[TrendPoint]) -> Axis:
@@ -93,5 +99,5 @@ def _series(report: Report, trend: list[TrendPoint], model: str, banded: bool) -
         line.low.append(value if low is None else low)
         line.high.append(value if high is None else high)
         tip = f"{report.name(model)}\n{minute(run.created)}\n{with_span(value, Estimate(low=low, high=high))}"
-        dots.append(Dot(place, value, tip, 45 if len(trend) <= 40 else 16, failed=banded and run.passed is False))
+        dots.append(Dot(place, value, tip, 45 if len(trend) <= 40 else 16))
     return Series(report.name(model), report.colour(model), line, banded=banded, dots=dots)

@@ -38,4 +38,4 @@ def _series(report: Report, model: str, side: str) -> Series:
         Dot(rows, score, f"{name}, {plural(rows, 'row')}\n{number(score)} in {side}") for rows, score in scores.items()
     ]
     line = Line(x=list(scores), y=list(scores.values()))
-    return Series(name, report.colour(model), line, dash="solid" if side == "test" else "dashed", dots=dots)
+    return Series(name, report.colour(model), line, mark="solid" if side == "test" else "dashed", dots=dots)

@@ -6,7 +6,7 @@ from evalreport.report.tables import Cell, Table, estimate_cell
 from evalreport.report.view import Report
 from evalreport.results import BASELINE
 
-MOST_COLUMNS = 6
+MOST_COLUMNS = 7
 _CAPTION = "Metrics, with 95% intervals"
 
 

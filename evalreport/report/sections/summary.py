@@ -14,7 +14,6 @@ MOST_MODELS = 10
 
 def build(report: Report) -> dict[str, Any]:
     results, best, metric = report.results, report.best, report.metric
-    changes = results.history.changes if results.history else []
     return {
         "estimate": report.estimate(best, metric),
         "baseline": report.value(BASELINE, metric),
@@ -23,7 +22,8 @@ def build(report: Report) -> dict[str, Any]:
         "outcomes": Outcomes.of(results, best, results.positive)
         if results.positive and best in results.confusion
         else None,
-        "change": next((change for change in changes if (change.model, change.metric) == (best, metric)), None),
+        "news": report.news(),
+        "unranked": [model for model in report.models if report.value(model, metric) is None],
         "varies": threshold_varies(results, best),
         "mistake": next(iter(results.mistakes.get(best, [])), None),
         "chart": _chart(report),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evalreport.formats import count, number, percent
+from evalreport.formats import count, cutoff, percent
 from evalreport.report.charts.chart import Key
 from evalreport.report.charts.costs import cost_chart
 from evalreport.report.outcomes import Outcomes, threshold_varies
@@ -36,9 +36,9 @@ def _operating_points(report: Report, study: ThresholdStudy, model: str) -> Tabl
     for place in points.table:
         at = Outcomes.at(points, place)
         cost = at.fp * study.false_positive_cost + at.fn * study.false_negative_cost
-        cutoff = number(points.cutoffs[place]) if at.flagged else "above all"
+        least = cutoff(points.cutoffs[place]) if at.flagged else "above all"
         precision = "–" if at.precision is None else percent(at.precision)
-        texts = [cutoff, percent(at.flagged), percent(at.recall), precision, count(at.fp), count(at.fn), count(cost)]
+        texts = [least, percent(at.flagged), percent(at.recall), precision, count(at.fp), count(at.fn), count(cost)]
         rows.append([Cell(text, tone="best" if place == points.current else "") for text in texts])
     return Table(
         report.captioned("Operating points", model),
@@ -53,7 +53,7 @@ def _costs(report: Report, study: ThresholdStudy) -> Table:
     rows: list[list[Cell | str]] = [
         [
             report.model_cell(model),
-            number(thresholds[model]) if model in thresholds else "–",
+            cutoff(thresholds[model]) if model in thresholds else "–",
             estimate_cell(study.cost[model]),
         ]
         for model in [*report.models, BASELINE]
