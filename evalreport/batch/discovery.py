@@ -18,15 +18,20 @@ def find_configs(paths: Iterable[Path]) -> list[Path]:
 
 
 def report_name(path: Path, settings: Sequence[str]) -> str | None:
-    """The name of a config's report, as far as it can be told from a config that may be broken."""
+    """The name of a config's report, if the config is sound enough to tell."""
     from evalreport.config.parsing import read_values
-    from evalreport.config.schema import check_name
     from evalreport.config.source import Source
 
     try:
-        name = read_values(path, Source(path), settings)["name"]
+        return usable_name(read_values(path, Source(path), settings)["name"])
     except Exception:  # it is reported when the config runs, and must not stop the others here
-        name = path.stem
+        return None
+
+
+def usable_name(name: object) -> str | None:
+    """The name, if a report may have it."""
+    from evalreport.config.schema import check_name
+
     try:
         return check_name(name.strip()) if isinstance(name, str) else None
     except ValueError:

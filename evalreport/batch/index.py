@@ -1,46 +1,29 @@
 """The index of an output folder. It is made afresh from the files there, so no run can lose another's row."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, datetime
-
-import msgspec
 
 from evalreport.analysis.history import PastRun, gates_passed
 from evalreport.batch.digest import headline, headline_change
-from evalreport.batch.folder import FAILURE_SUFFIX, Folder
-from evalreport.batch.outcome import Outcome
+from evalreport.batch.failures import failed_runs, now
+from evalreport.batch.folder import Folder
 from evalreport.batch.results_file import read_results
-from evalreport.errors import DataError, OutputError
+from evalreport.errors import DataError
 from evalreport.files import remove_abandoned, write_atomically
 from evalreport.report import render_index
 from evalreport.report.index import IndexEntry
 from evalreport.results import History
 
 
-class _FailureRecord(msgspec.Struct):
-    cause: str
-    at: str
-
-
-def record_failure(folder: Folder, outcome: Outcome) -> None:
-    """Have the index show that a config's last run failed, until one succeeds."""
-    name, failure = outcome.name, outcome.failure
-    if name and failure and (outcome.config.is_file() or folder.results(name).is_file()):  # else a mistyped path
-        with suppress(OutputError):  # the failure may be that nothing can be written, which is already reported
-            write_atomically(folder.failure(name), msgspec.json.encode(_FailureRecord(failure.cause, _now())))
-
-
 def prepare_index() -> None:
     """Load what drawing an index needs, so that it takes no time later."""
-    render_index([], _now())
+    render_index([], now())
 
 
 def write_index(folder: Folder) -> None:
     """Draw the index from what is in the folder now."""
     with folder.locked("index"):
         folder.check_index()
-        write_atomically(folder.index, render_index(index_entries(folder), _now()).encode())
+        write_atomically(folder.index, render_index(index_entries(folder), now()).encode())
         remove_abandoned(folder.path)
         remove_abandoned(folder.state)
 
@@ -48,11 +31,9 @@ def write_index(folder: Folder) -> None:
 def index_entries(folder: Folder) -> list[IndexEntry]:
     """A row for each report, and for each config that has only ever failed."""
     entries = {entry.name: entry for entry in _reports(folder)}
-    for path in folder.state.glob(f"*{FAILURE_SUFFIX}"):
-        with suppress(OSError, msgspec.DecodeError):  # a run that has just succeeded removes its record
-            record = msgspec.json.decode(path.read_bytes(), type=_FailureRecord)
-            entry = entries.setdefault(path.stem, IndexEntry(name=path.stem))
-            entry.error, entry.failed_at = record.cause, record.at
+    for name, failed in failed_runs(folder).items():
+        entry = entries.setdefault(name, IndexEntry(name=name))
+        entry.error, entry.failed_at = failed.cause, failed.at
     return [entries[name] for name in sorted(entries)]
 
 
@@ -81,7 +62,3 @@ def _entry(name: str, run: PastRun) -> IndexEntry:
         gates=None if passed is None else "passed" if passed else "failed",
         failed_gates=[gate.message for gate in run.gates if not gate.passed],
     )
-
-
-def _now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from evalreport.batch.discovery import name_reports
+from evalreport.batch.failures import record_outcome
 from evalreport.batch.folder import Folder
-from evalreport.batch.index import prepare_index, record_failure, write_index
+from evalreport.batch.index import prepare_index, write_index
 from evalreport.batch.outcome import GATE_FAILED, Failure, Outcome, exit_status
 from evalreport.batch.single import DRAWING, Options, run_config
 from evalreport.batch.summaries import plan_summaries
@@ -123,7 +124,7 @@ def _update_index(folder: Folder, outcomes: Collection[Outcome]) -> None:
     """A command that only fails starts no output folder."""
     if folder.index.is_file() or any(outcome.results for outcome in outcomes):
         for outcome in outcomes:
-            record_failure(folder, outcome)
+            record_outcome(folder, outcome)
         write_index(folder)
 
 

@@ -37,6 +37,20 @@ def test_a_broken_config_is_charged_to_the_report_that_it_names(project):
     assert {name: entry.error is not None for name, entry in entries(project).items()} == {"nightly": True}
 
 
+def test_a_config_that_no_longer_parses_is_charged_to_its_last_name(project):
+    project.night(0, STORED + "name: nightly")
+    project.night(0, STORED + "name: nightly\ngates: [")
+    assert {name: entry.error is not None for name, entry in entries(project).items()} == {"nightly": True}
+
+
+def test_a_config_that_never_parsed_leaves_no_row_behind_once_it_runs(project):
+    project.night(0, STORED + "name: other")
+    for ending, rows in [("gates: [", {"new": True, "other": False}), ("", {"named": False, "other": False})]:
+        project.write("new.yaml", f"{STORED}name: named\n{ending}")
+        project.command("run", "new.yaml")
+        assert {name: entry.error is not None for name, entry in entries(project).items()} == rows
+
+
 def test_a_first_run_that_fails_leaves_nothing(project):
     assert project.night(0, STORED + "seeed: 1").status == 2
     assert not project.reports.exists()

@@ -43,6 +43,14 @@ def test_two_configs_with_one_name_are_refused_before_anything_runs(project, com
     assert not project.reports.exists()
 
 
+def test_configs_that_do_not_parse_clash_with_nothing(project):
+    project.write("d.csv", table())
+    project.write("case.yaml", STORED)
+    project.write("more/case.yaml", "name: other\ngates: [")
+    done = project.command("check", ".", "more")
+    assert done.status == 2 and "case.yaml: ok" in done.out and "not valid YAML" in done.err
+
+
 def test_a_folder_without_configs_is_an_error(project):
     done = project.command("run", ".")
     assert done.status == 2 and "no .yaml" in done.err
