@@ -45,4 +45,5 @@ def _tables(report: Report, examples: list[Example]) -> list[Table]:
         for one in examples
     ]
     columns = ["Row", "Actual", "Predicted", "Confidence", *map(shorten, extra)]
-    return Table("Mistakes, most confident first", columns, rows, words=(1, 2)).split(MOST_COLUMNS)
+    words = [1, 2, *range(4, len(columns))]  # cells of the data are text as written, even those that look like numbers
+    return Table("Mistakes, most confident first", columns, rows, words).split(MOST_COLUMNS)
