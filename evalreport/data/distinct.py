@@ -12,9 +12,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from evalreport.data.arrays import TEXT, Cells, from_numpy, from_texts, matches, select, to_mask, to_numpy, to_text
-from evalreport.data.spelling import INVISIBLE, tidy
+from evalreport.data.spelling import INVISIBLE, natural_order, tidy
 from evalreport.dataset import Categories
 from evalreport.predictions import Codes, Mask
+
+_MOST_SHOWN = 10_000
 
 
 def code_type(count: int) -> np.dtype[np.signedinteger[Any]]:
@@ -90,8 +92,11 @@ class Distinct:
         return row, self.texts[int(self.codes[row])].as_py()
 
     def categories(self) -> Categories:
-        """The column as later stages take it."""
-        return Categories(self.codes, self.names)
+        """The column as later stages take it: in natural order, unless it has too many values to show."""
+        if len(self.names) > _MOST_SHOWN:
+            return Categories(self.codes, self.names)
+        places = {name: at for at, name in enumerate(natural_order(self.names))}
+        return Categories(renumber(self.codes, [places[name] for name in self.names], len(places)), list(places))
 
 
 def _encode(cells: Cells) -> tuple[Codes, Cells]:

@@ -46,7 +46,7 @@ class Survey:
                 self.typed |= {name: self.columns.typed(name)} if self.columns.is_plain(name) else {}
 
     def settle(self, classes: Classes) -> None:
-        """Read again the columns with stray words: as categories if they have few values, else with the word missing."""
+        """Read columns with stray words again: as categories if they have few values, else with the word missing."""
         strays = {name: error for name, error in self.problems.items() if isinstance(error, StrayWordsError)}
         categorical = [name for name, error in strays.items() if error.has_few_levels]
         lone = {error.words[0] for error in strays.values() if len(error.words) == 1 and not error.has_few_levels}

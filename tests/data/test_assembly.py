@@ -45,6 +45,11 @@ def test_slices_and_examples(load):
     assert dataset.shown["id"].names == data["id"].tolist()
 
 
+def test_slice_values_are_in_natural_order(load):
+    region = load("y,p,r\n1,.9,Zone 10\n0,.1,\n0,.2,Zone 2\n", config={"slices": ["r"]}).slices["r"]
+    assert (region.names, region.codes.tolist()) == (["Zone 2", "Zone 10"], [1, -1, 0])
+
+
 def test_stored_predictions_import_neither_pandas_nor_scikit_learn(tmp_path):
     frame = FRAME.assign(y=[0, 1, None, 1], w=2)
     frame.to_csv(tmp_path / "d.csv")
