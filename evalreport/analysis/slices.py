@@ -8,7 +8,7 @@ import numpy as np
 from evalreport.analysis.scores import metric_row
 from evalreport.analysis.slice_values import slice_values
 from evalreport.analysis.study import Study
-from evalreport.metrics import Scored, Undefined, estimate, find_metric
+from evalreport.metrics import Metric, Scored, Undefined, estimate, find_metric
 from evalreport.metrics.distributions import holm, two_sided_p
 from evalreport.metrics.intervals import Spread, difference_bounds
 from evalreport.metrics.measure import exact_value, spread
@@ -57,31 +57,48 @@ class _Slicer:
                 self.rows += [
                     metric_row(model, metric, part, part=Slice(column, name)) for metric in self.study.metrics
                 ]
-                if model in self.overall and len(values.names) > 1:
-                    with suppress(Undefined):
-                        self.tests.append((value, model, self._p_of_shortfall(part, self.overall[model])))
+        for model in self.overall:
+            p_values = self._p_values(parts[model], self.overall[model])
+            self.tests += [(value, model, p_values[value.value]) for value in slicing.values if value.value in p_values]
         if self.sample.positive is not None:
             gaps = (_gap(model, metric, parts[model]) for model in parts for metric in GAP_METRICS)
             slicing.gaps = [gap for gap in gaps if gap is not None]
         return slicing
 
-    def _p_of_shortfall(self, part: Scored, overall: float) -> float:
-        """One-sided. Small slices are skewed, so the larger of the variances at the two values is taken."""
-        metric = self.study.leading
-        own = spread(metric, part)
-        shortfall = self.study.merit(metric, overall) - self.study.merit(metric, own.value) - abs(own.bias)
-        variance = max(own.variance_at(overall), own.variance_at(own.value)) * (1 - part.size / self.sample.size)
-        if shortfall < SMALLEST_GAP or variance <= 0:
-            return 1.0
-        return two_sided_p(shortfall / math.sqrt(variance), own.freedom) / 2
+    def _p_values(self, parts: dict[str, Scored], overall: float) -> dict[str, float]:
+        """Of each value's shortfall, one-sided.
+
+        If the column itself helps to predict, the ranking is worse within every one of its values than overall. So a
+        value is held to the mean of all the values, where that is the lower bar.
+        """
+        metric, merit = self.study.leading, self.study.leading.info(self.sample.n_classes).merit
+        spreads = _spreads(metric, parts)
+        if len(spreads) < 2:
+            return {}
+        rows = [parts[name].size for name in spreads]
+        usual = min(overall, float(np.average([own.value for own in spreads.values()], weights=rows)), key=merit)
+        p_values = dict.fromkeys(spreads, 1.0)
+        for name, own in spreads.items():
+            shortfall = merit(usual) - merit(own.value)
+            # A small slice is skewed, so the larger of the variances at the two values is taken.
+            variance = max(own.variance_at(usual), own.variance_at(own.value)) * (1 - parts[name].size / sum(rows))
+            if shortfall >= max(SMALLEST_GAP, abs(own.bias)) and variance > 0:
+                p_values[name] = two_sided_p((shortfall - abs(own.bias)) / math.sqrt(variance), own.freedom) / 2
+        return p_values
+
+
+def _spreads(metric: Metric, parts: dict[str, Scored]) -> dict[str, Spread]:
+    """Of the values for which the metric is defined."""
+    spreads = {}
+    for name, part in parts.items():
+        with suppress(Undefined):
+            spreads[name] = spread(metric, part)
+    return spreads
 
 
 def _gap(model: str, name: str, parts: dict[str, Scored]) -> SliceGap | None:
     metric = find_metric(name)
-    rates = {value: estimate(metric, part) for value, part in parts.items()}
-    spreads: dict[str, Spread] = {
-        value: spread(metric, parts[value]) for value in rates if rates[value].value is not None
-    }
+    spreads = _spreads(metric, parts)
     if len(spreads) < 2:
         return None
     lowest, *_, highest = sorted(spreads, key=lambda value: spreads[value].value)
@@ -94,4 +111,5 @@ def _gap(model: str, name: str, parts: dict[str, Scored]) -> SliceGap | None:
         method="newcombe",
         n=parts[highest].size + parts[lowest].size,
     )
+    rates = {value: estimate(metric, part) for value, part in parts.items()}
     return SliceGap(model=model, metric=name, highest=highest, lowest=lowest, rates=rates, gap=gap)

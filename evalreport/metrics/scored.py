@@ -1,5 +1,6 @@
 """One model's output beside the truth, with the tallies that its metrics share."""
 
+import weakref
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -103,21 +104,35 @@ class Scored:
         """Some of the rows, as a single test set."""
         return Scored(self.sample.take(index), self.output.take(index))
 
-    @cached_property
+    # No tally refers back to its owner, so the arrays of a large test set are freed without the garbage collector.
+
+    @property
     def folds(self) -> list["Scored"]:
         """Each fold's rows; all of them, without cross-validation."""
-        return [self] if self.sample.fold is None else [self.take(rows) for rows in rows_by_code(self.sample.fold)]
+        return self._folds or [self]
 
     @cached_property
+    def _folds(self) -> list["Scored"]:
+        return [] if self.sample.fold is None else [self.take(rows) for rows in rows_by_code(self.sample.fold)]
+
+    @property
     def sides(self) -> list["Scored"]:
-        """Each class against the rest."""
-        return [self if label == self.sample.positive else _Side(self, label) for label in range(self.sample.n_classes)]
+        """Each class against the rest. A side is good only while the whole is kept."""
+        if not self.is_binary:
+            return self._sides
+        return [self if label == self.sample.positive else side for label, side in enumerate(self._sides)]
 
     @cached_property
+    def _sides(self) -> list["Scored"]:
+        return [_Side(weakref.proxy(self), label) for label in range(self.n_classes)]
+
+    @property
     def top_label(self) -> "Scored":
         """Two classes as they are; more as the question whether the most likely class is right."""
-        if self.is_binary:
-            return self
+        return self if self.is_binary else self._top_label
+
+    @cached_property
+    def _top_label(self) -> "Scored":
         right = self.score.argmax(axis=1) == self.sample.truth
         return Scored(
             _two_classes(self.sample, right), replace(self.output, predicted=None, score=self.score.max(axis=1))
@@ -186,8 +201,8 @@ class _Side(Scored):
         return ranking.locate(score) + len(ranking.score) * ~self.is_positive
 
     @cached_property
-    def folds(self) -> list[Scored]:
-        return [fold.sides[self.label] for fold in self.whole.folds]
+    def _folds(self) -> list[Scored]:
+        return [fold.sides[self.label] for fold in self.whole._folds]
 
 
 def _two_classes(sample: Sample, is_positive: Mask) -> Sample:

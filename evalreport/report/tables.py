@@ -47,7 +47,7 @@ class Table:
         columns, spanned = len(self.columns), len(self.spanned)
         suits = {
             "stacked": (4 if spanned else 6) <= columns <= 8,
-            "abreast": len(self.rows) > 8 and spanned > 0 and columns + spanned <= 11,
+            "abreast": len(self.rows) > 8 and spanned > 0 and 4.5 * columns + 6.5 * spanned <= 53,  # in rem
         }
         return [layout for layout, suited in suits.items() if suited]
 

@@ -70,3 +70,15 @@ def test_a_weak_slice_is_named_and_chance_is_not():
     results = evalreport.evaluate(truth, probability=probability, **options).results
     assert [value.value for value in results.slices[0].values if value.weak] == ["store 7"]
     assert any(finding.code == "weak_slice" and "store 7" in finding.message for finding in results.findings)
+
+
+def test_a_column_that_helps_to_predict_makes_no_slice_weak():
+    (rare, low), (common, high) = two_classes(3000, 1, prevalence=0.1), two_classes(3000, 1, seed=1, prevalence=0.8)
+    results = evalreport.evaluate(
+        np.append(rare, common), probability=np.append(low, high), slices={"kind": np.repeat(["a", "b"], 3000)}
+    ).results
+    overall, *within = [
+        row.value for row in results.metrics if row.metric == "roc_auc" and row.model == "model" and not row.label
+    ]
+    assert max(within) < overall - 0.1
+    assert [value.weak for value in results.slices[0].values] == [[], []]

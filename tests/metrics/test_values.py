@@ -1,5 +1,7 @@
 """Every metric against scikit-learn, SciPy or its definition."""
 
+import weakref
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -193,3 +195,13 @@ def test_probabilities_of_zero_and_one():
     same("log_loss", case, sk.log_loss(truth, probability))
     spread = special.logit(3 / 4) - special.logit(1 / 3)
     same("calibration_slope", case, spread / (2 * special.logit(1 - np.finfo(float).eps)))
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_tallies_are_freed_without_the_garbage_collector(n_classes):
+    case = random_case(np.random.default_rng(0), 60, n_classes, fold=np.arange(60) % 3)
+    for name in EVERY_NAME:
+        measure(name, case)
+    alive = weakref.ref(case)
+    del case
+    assert alive() is None
