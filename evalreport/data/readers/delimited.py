@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from evalreport.data.arrays import Cells
-from evalreport.data.limits import MOST_CELLS, MOST_ROW_BYTES, check_limit
+from evalreport.data.limits import MOST_ROW_BYTES
 from evalreport.data.numbers import plain_decimal_mark
 from evalreport.data.readers.dialect import Body, find_body
 from evalreport.data.readers.strict import as_one_cell, escaped, is_simply_quoted, mended, strict_rows
@@ -84,7 +84,6 @@ def _read_cells(
     if not body.sample:
         raise DataError(f"{body.path}: there are no rows below the header.")
     text = pa.py_buffer(content)[body.start : body.end]
-    check_limit(body.path, len(text) * len(wanted) // len(names) // 2, MOST_CELLS, "cells")
     is_regular = content.find(b'"', body.start, body.end) < 0 or is_simply_quoted(text, body.separator)
     block_size = min(max(2**20, 2**14 * len(names)), MOST_ROW_BYTES)  # a wide table needs many rows in each block
     columns = parse(text, False, block_size) if is_regular else None

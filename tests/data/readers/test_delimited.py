@@ -121,6 +121,8 @@ def test_keys_settle_the_encoding_and_the_separator(load, refusal):
 def test_a_change_far_down_the_file_is_seen(load, refusal):
     head = "y,p\n" + "0,0.25\n1,0.75\n" * 100_000
     assert load(head + '"1", 0.5\n').stored["m"].score[-1] == 0.5
+    european = head.replace(",", ";").replace(".", ",")
+    assert load(european + "1;1.250\n", model={"score": "p"}).stored["m"].score[-1] == 1250
     assert "d.csv:200002" in refusal(head + "1,high\n")
 
 
