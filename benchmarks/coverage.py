@@ -103,7 +103,7 @@ def _print_table(cells: pd.DataFrame, worst: str) -> None:
     sizes = sorted(cells.rows.unique())
     print("| Metric |", " | ".join(f"{rows:,} rows" for rows in sizes), "| Mean | Worst cell |")
     print("|---|" + "---:|" * (len(sizes) + 2))
-    for name, part in [*cells.groupby("metric", sort=False), ("**All**", cells)]:
+    for name, part in [*cells.groupby("metric", sort=False), ("**All metrics**", cells[~cells.metric.isin(BANDS)])]:
         shares = [*part.groupby("rows").share.mean().reindex(sizes), part.share.mean(), part.share.agg(worst)]
         print(f"| {name} |", " | ".join(f"{share:.1%}" for share in shares), "|")
     print(f"\n{len(cells):,} cells. The worst:\n", file=sys.stderr)

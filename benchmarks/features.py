@@ -87,7 +87,7 @@ def _other_commands(folder: Path) -> None:
 
 
 def _iris_settings(folder: Path) -> None:
-    _row("Iris, cold cache", seconds(_run(IRIS, folder), EVALREPORT_CACHE=str(folder / "cache")))
+    _row("Iris, cold cache", seconds(_run(IRIS, folder), XDG_CACHE_HOME=str(folder / "cache")))
     _row("Iris", min(seconds(_run(IRIS, folder)) for _ in range(3)))
     if taskset := shutil.which("taskset"):
         _row("Iris, one core", seconds([taskset, "--cpu-list", "0", *_run(IRIS, folder)]))

@@ -125,9 +125,7 @@ def page(folder: Path) -> None:
     seconds([EVALREPORT, "run", ROOT / "configs/credit.yaml", "--out", folder])
     seconds(peer_command("evidently", _binary(folder, 4454)[1], folder))
     ours, theirs, slider = page_times(folder / "credit.html", folder / "evidently.html")
-    print(
-        f"| The credit page in Chromium, first chart | {ours:.0f} ms | evidently {theirs:.0f} ms ({theirs / ours:.1f}×) |"
-    )
+    print(f"| The credit page, to its first chart | {ours:.0f} ms | evidently {theirs:.0f} ms ({theirs / ours:.1f}×) |")
     print(f"| One move of its threshold slider | {slider:.1f} ms | a frame is 16.7 ms |")
 
 

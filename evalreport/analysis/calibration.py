@@ -36,7 +36,7 @@ def _calibration(study: Study, model: str) -> Calibration:
     if scored.is_binary:
         r = scored.ranking
         found.net_benefit = _net_benefit(r, r.flagged_by(_THRESHOLDS))
-        found.net_benefit_of_all = _net_benefit(r, np.full(len(_THRESHOLDS), len(r.score)))
+        found.net_benefit_of_all = _net_benefit(r, np.full(len(_THRESHOLDS), r.size))
     return found
 
 
@@ -73,6 +73,6 @@ def _histogram(scored: Scored) -> Histogram:
     r = scored.ranking
     low, high = (0.0, 1.0) if scored.output.is_probability else (float(r.score[-1]), float(r.score[0]))
     edges = even_edges(low, high, _HISTOGRAM_BINS)
-    ends = [len(r.score), *r.flagged_by(edges[1:-1]), 0]
+    ends = [r.size, *r.flagged_by(edges[1:-1]), 0]
     positive, negative = (rounded(np.abs(np.diff(side[ends])) / (side[-1] or 1)) for side in (r.tp, r.fp))
     return Histogram(edges=edges, positive=positive, negative=negative)

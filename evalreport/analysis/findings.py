@@ -213,7 +213,7 @@ FINDINGS = {
         _not_converged,
     ),
     "weak_slice": Check(
-        "The leading metric is at least 0.02 worse in a slice than elsewhere, after adjusting for the number of slices.",
+        "The leading metric is clearly worse in a slice than elsewhere, after adjusting for the number of slices.",
         "Trust the model less there, or collect more rows of that kind.",
         _weak_slice,
     ),

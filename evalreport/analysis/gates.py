@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from evalreport.analysis.history import ROUNDING, Run, counterpart, rows_like, unlikeness
+from evalreport.analysis.slice_values import FEWEST_ROWS
 from evalreport.config import Config, GateConfig
 from evalreport.errors import ConfigError, did_you_mean
 from evalreport.formats import minute, number
@@ -93,6 +94,8 @@ def _gated_rows(gate: GateConfig, results: Results) -> Iterator[MetricRow]:
     label = None if gate.label is None else _class_named(gate.label, results.classes)
     rows = rows_like(results, results, gate.metric).values()
     wanted = [row for row in rows if row.label == label and (row.slice.column if row.slice else None) == gate.slice]
+    if gate.slice is not None:  # a few stray rows under "other" are no value of the column, unless they are all
+        wanted = [row for row in wanted if row.n >= FEWEST_ROWS] or wanted
     for model in results.leaderboard if gate.model is None else [gate.model]:
         absent = MetricRow(model=model, metric=gate.metric, label=label, reason="it was not measured")
         yield from [row for row in wanted if row.model == model] or [absent]

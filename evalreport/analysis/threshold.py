@@ -69,7 +69,7 @@ def _implied_threshold(scored: Scored) -> float:
         return usual
     coarse = scored.coarse
     (cells,) = r.flagged_by([coarse.score[np.abs(coarse.tp + coarse.fp - target)[1:].argmin()]])
-    return roundest_between(r.score[cells], r.score[cells - 1]) if cells < len(r.score) else float(r.score[-1])
+    return roundest_between(r.score[cells], r.score[cells - 1]) if cells < r.size else float(r.score[-1])
 
 
 def _cutoffs(r: Ranking, is_probability: bool) -> Floats:

@@ -20,7 +20,7 @@ BIN_EDGES = np.arange(11) / 10
 
 def probability_bins(r: Ranking) -> list[Ranking]:
     """The cells in each tenth of the scale, lowest first. A bin holds its upper edge."""
-    ends = [len(r.score), *r.flagged_by(np.nextafter(BIN_EDGES[1:-1], 1)), 0]
+    ends = [r.size, *r.flagged_by(np.nextafter(BIN_EDGES[1:-1], 1)), 0]
     return [r.cells(start, stop) for stop, start in pairwise(ends)]
 
 
@@ -132,7 +132,7 @@ class Recalibration:
             raise Undefined("The outcome is the same in every row.")
         if not self.fits_slope:
             return
-        if len(r.score) == 1:
+        if r.size == 1:
             raise Undefined("Every row has the same probability.")
         first, last = ([side.searchsorted(0, "right"), side.searchsorted(side[-1])] for side in (r.tp, r.fp))
         if first[1] <= last[0] or last[1] <= first[0]:

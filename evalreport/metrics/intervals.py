@@ -23,7 +23,7 @@ class Spread:
     freedom: float = math.inf
     bias: Any = 0.0
     unseen: Any = 0.0  # the part of the variance that comes from padding
-    reaches_out: bool = False  # for ranking metrics; a proportion keeps Wilson's interval as published
+    reaches_out: bool = False  # for ranking metrics and weights; a plain proportion keeps Wilson's interval
 
     @classmethod
     def of(

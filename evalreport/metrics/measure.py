@@ -83,7 +83,7 @@ def _spread(metric: Metric, scored: Scored) -> Spread:
         return Spread(value, 0.0, None, None)
     found = Spread.of(value, expansion, sample, info.minimum, info.maximum)
     if not metric.definition.by_fold:
-        return found
+        return found if sample.weight is None else replace(found, reaches_out=True)
     growth = len(scored.folds) ** np.where(found.bias > 0, 1, 0.5)  # each fold is small, and so more biased
     return replace(found, bias=found.bias * growth, reaches_out=True)
 

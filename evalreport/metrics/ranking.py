@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +16,7 @@ _TAIL = np.geomspace(1e-7, 1e-2, 40)
 _QUANTILES = np.concatenate([_TAIL, np.linspace(0, 1, 257), 1 - _TAIL])
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Ranking:
     """Cells of rows, from the highest score down. Entry j of a cumulative array covers the first j cells."""
 
@@ -43,17 +43,19 @@ class Ranking:
         positives = rising.compress(is_positive)
         rising.sort()
         positives.sort()
-        ends = _run_ends(rising)
-        distinct = rising[ends[:-1]]
-        del rising
-        tp = np.zeros(len(ends))
-        for start in range(0, len(distinct), _CHUNK):
-            part = distinct[start : start + _CHUNK]
-            first, last = positives.searchsorted(part[0]), positives.searchsorted(part[-1], "right")
-            found = np.bincount(part.searchsorted(positives[first:last]), minlength=len(part))
-            tp[start + 1 : start + 1 + len(part)] = first + found.cumsum()
-        fp = ends - tp
-        np.negative(distinct, out=distinct)
+        tp, fp, cells = np.zeros(len(score) + 1), np.zeros(len(score) + 1), 0
+        for start in range(0, len(score), _CHUNK):  # in place: at ten million rows, new arrays cost more than the sort
+            ends = start + _run_ends(rising[start : start + _CHUNK + 1])[1:]
+            ends = ends[ends <= start + _CHUNK]
+            if not len(ends):
+                continue
+            distinct, here = rising[ends - 1], slice(cells + 1, cells + 1 + len(ends))
+            found = positives[int(tp[cells]) : positives.searchsorted(distinct[-1], "right")]
+            tp[here] = tp[cells] + np.bincount(distinct.searchsorted(found), minlength=len(ends)).cumsum()
+            fp[here] = ends - tp[here]
+            rising[cells : cells + len(ends)] = -distinct
+            cells += len(ends)
+        distinct, tp, fp = rising[:cells], tp[: cells + 1], fp[: cells + 1]
         return cls(distinct, distinct, tp, fp, tp, fp)
 
     @classmethod
@@ -66,6 +68,11 @@ class Ranking:
         sums = (cumulative(side)[ends] for side in (positive, negative, positive**2, negative**2))
         distinct = falling[ends[:-1]]
         return cls(distinct, distinct, *sums)
+
+    @property
+    def size(self) -> int:
+        """The number of cells."""
+        return len(self.score)
 
     @cached_property
     def positive(self) -> Floats:
@@ -104,23 +111,24 @@ class Ranking:
 
     def total(self, term: Callable[["Ranking"], Any]) -> Any:
         """The sum of `term` over runs of cells, so that no temporary array is as long as the ranking."""
-        if len(self.score) <= _CHUNK:
+        if self.size <= _CHUNK:
             return term(self)
-        return sum(term(self.cells(start, start + _CHUNK)) for start in range(0, len(self.score), _CHUNK))
+        return sum(term(self.cells(start, start + _CHUNK)) for start in range(0, self.size, _CHUNK))
 
     def flagged_by(self, cutoffs: Any) -> Any:
         """How many cells have a score of at least each cut-off."""
-        return len(self.score) - _search_falling(self.score, cutoffs)
+        return self.size - _search_falling(self.score, cutoffs)
 
     def locate(self, score: Floats) -> Codes:
         """The cell of each row."""
-        if len(self.score) == 1:
+        if self.size == 1:
             return np.zeros(len(score), np.int32)
         return np.searchsorted(-self.score, -score).astype(np.int32)
 
     def merged(self, ends: Codes) -> "Ranking":
         """The ranking with its cells joined, so that they end at `ends` only."""
-        ends = np.unique(np.concatenate([[0, len(self.score)], ends]))
+        ends = np.sort(np.concatenate([[0, self.size], ends]))
+        ends = ends[_run_ends(ends)[:-1]]  # `np.unique` hashes, which is many times slower
         sums = (side[ends] for side in (self.tp, self.fp, self.tp_square, self.fp_square))
         return Ranking(self.score[ends[1:] - 1], self.typical[(ends[:-1] + ends[1:] - 1) // 2], *sums)
 
@@ -131,14 +139,51 @@ class Ranking:
 
     def coarse(self, above: int) -> "Ranking":
         """Some hundreds of cells, if there are more than `above`: enough for a variance or a drawing."""
-        if len(self.score) <= above:
+        if self.size <= above:
             return self
         ends = np.concatenate([side.searchsorted(_QUANTILES * side[-1]) for side in (self.tp, self.fp)])
         return self.merged(np.concatenate([ends, np.maximum(ends - 1, 0)]))  # a large tie keeps a cell to itself
 
     def plus(self, positive: Floats, negative: Floats) -> "Ranking":
         """The ranking with more weight in each cell."""
-        return replace(self, tp=self.tp + cumulative(positive), fp=self.fp + cumulative(negative))
+        tp, fp = self.tp + cumulative(positive), self.fp + cumulative(negative)
+        return Ranking(self.score, self.typical, tp, fp, self.tp_square, self.fp_square)
+
+
+class Mirrored(Ranking):
+    """A ranking as the other of two classes sees it. Its arrays are made only if a formula needs them whole."""
+
+    def __init__(self, source: Ranking) -> None:
+        self.source = source
+
+    def __getattr__(self, array: str) -> Floats:
+        return getattr(self._whole, array)  # type: ignore[no-any-return]
+
+    @cached_property
+    def _whole(self) -> Ranking:
+        return self.cells(0, self.size)
+
+    @property
+    def size(self) -> int:
+        """The number of cells."""
+        return self.source.size
+
+    @property
+    def positives(self) -> float:
+        """The weight of all positives."""
+        return self.source.negatives
+
+    @property
+    def negatives(self) -> float:
+        """The weight of all negatives."""
+        return self.source.positives
+
+    def cells(self, start: int, stop: int) -> Ranking:
+        """Some neighbouring cells."""
+        whole, part = self.source, self.source.cells(max(self.size - stop, 0), self.size - start)
+        fields = "fp", "tp", "fp_square", "tp_square"
+        sums = (getattr(whole, field)[-1] - getattr(part, field)[::-1] for field in fields)
+        return Ranking(-part.score[::-1], -part.typical[::-1], *sums)
 
 
 def cumulative(values: Floats) -> Floats:
@@ -148,7 +193,7 @@ def cumulative(values: Floats) -> Floats:
     return sums
 
 
-def _run_ends(ordered: Floats) -> Codes:
+def _run_ends(ordered: Floats | Codes) -> Codes:
     """Zero, then the place after each run of equal values."""
     changes = np.ones(len(ordered) + 1, dtype=bool)
     np.not_equal(ordered[1:], ordered[:-1], out=changes[1:-1])

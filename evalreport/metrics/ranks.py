@@ -25,7 +25,7 @@ def ranking_cells(scored: Scored, ranking: Ranking) -> Cells:
     return Cells(
         np.concatenate([ranking.positive, ranking.negative]),
         np.concatenate([np.diff(ranking.tp_square), np.diff(ranking.fp_square)]),
-        np.array([positive, 1 - positive]).repeat(len(ranking.score)),
+        np.array([positive, 1 - positive]).repeat(ranking.size),
         lambda: scored.locate(ranking),
     )
 
@@ -44,7 +44,7 @@ def expand_ranking(
     padded = ranking.plus(*extra)
     slope = np.concatenate(slopes(padded), axis=-1)
     cells = ranking_cells(scored, ranking)
-    return Expansion.padded(cells, slope, value(padded), np.concatenate(extra), units.repeat(len(ranking.score)))
+    return Expansion.padded(cells, slope, value(padded), np.concatenate(extra), units.repeat(ranking.size))
 
 
 @dataclass(frozen=True)
@@ -137,9 +137,13 @@ def _gini_slopes(r: Ranking) -> Slopes:
     return 2 * positive, 2 * negative
 
 
+def _flagged(r: Ranking) -> Floats:
+    return np.maximum(r.tp[1:] + r.fp[1:], 1e-300)  # a very light row can be lost in the rounding of heavy ones
+
+
 def precisions(r: Ranking) -> Floats:
     """The precision when the cells down to each one are flagged."""
-    return r.tp[1:] / (r.tp[1:] + r.fp[1:])
+    return r.tp[1:] / _flagged(r)
 
 
 def _average_precision(r: Ranking) -> float:
@@ -149,7 +153,7 @@ def _average_precision(r: Ranking) -> float:
 def _average_precision_slopes(r: Ranking) -> Slopes:
     """A row changes the precision of every positive at or below it."""
     precision = precisions(r)
-    reach = r.positive / (r.tp[1:] + r.fp[1:])
+    reach = r.positive / _flagged(r)
     gained, lost = ((reach * share)[::-1].cumsum()[::-1] for share in (1 - precision, precision))
     return (precision + gained - _average_precision(r)) / r.positives, -lost / r.positives
 
@@ -157,7 +161,7 @@ def _average_precision_slopes(r: Ranking) -> Slopes:
 def _average_precision_bias(r: Ranking) -> float:
     """Each positive counts itself towards its own precision, which flatters a class of few rows."""
     own = np.minimum(r.tp_square[-1] / r.positives, r.positive)
-    others = r.tp[1:] + r.fp[1:] - own
+    others = _flagged(r) - own
     without = np.divide(r.tp[1:] - own, others, out=np.full(len(own), 0.5), where=others > 1e-9 * own)
     return max(0.0, float(r.positive @ (precisions(r) - without) / r.positives))
 
@@ -173,7 +177,7 @@ def _ks(r: Ranking) -> float:
 def _ks_slopes(r: Ranking) -> Slopes:
     separation = _separation(r, r.positives, r.negatives)
     widest = np.abs(separation).argmax()
-    above, sign = np.arange(len(r.score)) < widest, np.sign(separation[widest])
+    above, sign = np.arange(r.size) < widest, np.sign(separation[widest])
     return (
         sign * (above - r.tp[widest] / r.positives) / r.positives,
         sign * (r.fp[widest] / r.negatives - above) / r.negatives,
@@ -183,7 +187,7 @@ def _ks_slopes(r: Ranking) -> Slopes:
 def _ks_bias(r: Ranking) -> float:
     """The widest of many gaps overstates. This allowance is set by `benchmarks/coverage.py`."""
     noise = r.tp_square[-1] / r.positives**2 + r.fp_square[-1] / r.negatives**2
-    return float(0.7 * noise ** (2 / 3) * (1 - _ks(r) ** 2))
+    return float(0.8 * noise ** (2 / 3) * (1 - _ks(r) + noise) ** (1 / 3))
 
 
 def _rows(weight: float, square: float) -> float:
@@ -208,16 +212,17 @@ def gain_at(share: Any, lift: bool = False) -> RankFormula:
 
     def value(r: Ranking) -> Any:
         ends = [bisect_left(range(len(r.tp)), s * r.weight, key=lambda j: r.tp[j] + r.fp[j]) for s in np.ravel(share)]
-        near = np.unique(np.clip(np.add.outer(ends, [-1, 0]), 0, len(r.score)))
+        near = np.unique(np.clip(np.add.outer(ends, [-1, 0]), 0, r.size))
         return scale * np.interp(share * r.weight, r.tp[near] + r.fp[near], r.tp[near]) / r.positives
 
     def slopes(r: Ranking) -> Slopes:
-        gain, above, steepness = _reach(
-            r, (r.tp + r.fp) / r.weight, _rows(r.weight, r.tp_square[-1] + r.fp_square[-1]), share
-        )
-        negative = (np.asarray(share)[..., None] - above) * steepness / r.weight
+        rows, shares = _rows(r.weight, r.tp_square[-1] + r.fp_square[-1]), np.asarray(share)[..., None]
+        gain, above, steepness = _reach(r, (r.tp + r.fp) / r.weight, rows, share)
+        negative = (shares - above) * steepness / r.weight
         positive = negative + (above - gain) / r.positives
-        return positive * np.asarray(scale)[..., None], negative * np.asarray(scale)[..., None]
+        # The steepness is fitted to the very rows at the top, which hides some of their spread when they are few.
+        factor = np.asarray(scale)[..., None] * np.sqrt(1 + _WINDOW / (shares * rows))
+        return positive * factor, negative * factor
 
     def bias(r: Ranking) -> Any:
         """The number of positives varies, which moves the cut along the curve. That loses gain around a bend,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evalreport.metrics.confusion import Confusion
-from evalreport.metrics.ranking import Ranking
+from evalreport.metrics.ranking import Mirrored, Ranking
 from evalreport.predictions import Codes, Floats, Mask, Output, Sample
 
 _FINE_ENOUGH_FOR_INTERVALS = 1_500  # cells
@@ -90,11 +90,11 @@ class Scored:
 
     def ranking_to_expand(self, pad: float) -> Ranking:
         """A paired test (no padding) looks at small differences, so it keeps every cell for longer."""
-        return self.ranking if not pad and len(self.ranking.score) <= _FINE_ENOUGH_FOR_TESTS else self.coarse
+        return self.ranking if not pad and self.ranking.size <= _FINE_ENOUGH_FOR_TESTS else self.coarse
 
     def locate(self, ranking: Ranking) -> Codes:
         """Each row's cell in one of its rankings, counting the positives' cells before the negatives'."""
-        size = len(ranking.score)
+        size = ranking.size
         if size not in self._located:
             cell = ranking.locate(self.score) + size * ~self.is_positive
             self._located[size] = cell.astype(np.min_scalar_type(2 * size))
@@ -124,7 +124,8 @@ class Scored:
 
     @cached_property
     def _sides(self) -> list["Scored"]:
-        return [_Side(weakref.proxy(self), label) for label in range(self.n_classes)]
+        kind = _NegativeSide if self.is_binary else _Side
+        return [kind(weakref.proxy(self), label) for label in range(self.n_classes)]
 
     @property
     def top_label(self) -> "Scored":
@@ -159,11 +160,12 @@ class Scored:
 
 
 class _Side(Scored):
-    """One class against the rest. With a thousand classes, it must keep no array as long as the rows."""
+    """One class against the rest. With a thousand classes, it must keep little that is as long as the rows."""
 
     def __init__(self, whole: Scored, label: int) -> None:
         self.whole, self.label = whole, label
-        self.size, self.n_classes, self.values = whole.size, 2, {}
+        self.size, self.n_classes = whole.size, 2
+        self.values, self._located = {}, {}
 
     @property
     def sample(self) -> Sample:  # type: ignore[override]
@@ -179,8 +181,6 @@ class _Side(Scored):
 
     @property
     def score(self) -> Floats:
-        if self.whole.is_binary:
-            return float(self.output.is_probability) - self.whole.score
         return self.whole.score[:, self.label]
 
     @cached_property
@@ -189,20 +189,38 @@ class _Side(Scored):
 
     @cached_property
     def ranking(self) -> Ranking:
-        score = -self.whole.score if self.whole.is_binary else self.score  # 1 - p would round tiny scores together
-        return Ranking.of(score, self.is_positive, self.whole.sample.weight).compact()
+        return Ranking.of(self.score, self.is_positive, self.whole.sample.weight).compact()
 
     @cached_property
     def unevenness(self) -> float:
         return self.whole.unevenness
 
-    def locate(self, ranking: Ranking) -> Codes:
-        score = -self.whole.score if self.whole.is_binary else self.score
-        return ranking.locate(score) + len(ranking.score) * ~self.is_positive
+    def ranking_to_expand(self, pad: float) -> Ranking:
+        return self.coarse
 
     @cached_property
     def _folds(self) -> list[Scored]:
         return [fold.sides[self.label] for fold in self.whole._folds]
+
+
+class _NegativeSide(_Side):
+    """The negative class of two, whose ranking is the positive class's read backwards."""
+
+    @property
+    def score(self) -> Floats:
+        return float(self.output.is_probability) - self.whole.score
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Mirrored(self.whole.ranking)
+
+    @cached_property
+    def coarse(self) -> Ranking:
+        return Mirrored(self.whole.coarse)
+
+    def locate(self, ranking: Ranking) -> Codes:
+        assert isinstance(ranking, Mirrored)
+        return 2 * ranking.size - 1 - self.whole.locate(ranking.source)
 
 
 def _two_classes(sample: Sample, is_positive: Mask) -> Sample:

@@ -8,6 +8,7 @@ from evalreport.metrics.catalogue import find_metric
 from evalreport.metrics.confusion import Counts
 from evalreport.metrics.labels import LabelFormula
 from evalreport.metrics.ranking import Ranking
+from evalreport.metrics.ranks import precisions
 from evalreport.predictions import Floats, Sample
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def choose_threshold(rule: "ThresholdConfig", sample: Sample, score: Floats) -> 
     cells = _cells_to_flag(rule, r, sample.positive or 0)
     if cells == 0:
         return float(np.nextafter(r.score[0], np.inf))
-    lowest_flagged, highest_left = r.score[cells - 1], r.score[min(cells, len(r.score) - 1)]
+    lowest_flagged, highest_left = r.score[cells - 1], r.score[min(cells, r.size - 1)]
     middle = lowest_flagged / 2 + highest_left / 2
     return float(middle if middle > highest_left else lowest_flagged)
 
@@ -38,7 +39,7 @@ def _cells_to_flag(rule: "ThresholdConfig", r: Ranking, positive: int) -> int:
     if rule.top is not None:
         return int(np.abs(r.tp + r.fp - rule.top * r.weight).argmin())
     if rule.precision is not None:
-        precision = r.tp[1:] / (r.tp[1:] + r.fp[1:])
+        precision = precisions(r)
         last = np.flatnonzero(precision >= min(rule.precision, precision.max()) - slack)[-1] + 1
         return int(r.tp.searchsorted(r.tp[last]))  # flag no negatives below the last positive
     assert rule.maximize is not None

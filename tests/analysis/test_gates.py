@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+import evalreport
 from evalreport.analysis.gates import LostReference, _decimals, check_gates
 from evalreport.errors import ConfigError
 from tests.batch.project import columns, evaluated
@@ -103,3 +104,10 @@ def test_max_drop_passes_on_a_first_run_and_never_for_want_of_a_usable_reference
 def test_a_shown_value_stays_on_its_side_of_the_limit(limit, gap):
     shown = float(f"{limit + gap:.{_decimals(limit + gap, limit)}f}")
     assert (shown - limit) * gap > 0
+
+
+def test_a_few_stray_rows_do_not_fail_a_slice_gate():
+    truth, region = [0, 1] * 10 + [1, 1], ["east"] * 20 + ["typo", None]
+    gates = [{"metric": "roc_auc", "min": 0.9, "slice": "region"}]
+    results = evalreport.evaluate(truth, probability=truth, slices={"region": region}, gates=gates).results
+    assert [(gate.slice.value, gate.passed) for gate in results.gates] == [("east", True)]

@@ -122,12 +122,21 @@ def test_rankings_of_many_chunks(weighted):
     pair, weight = (case.sample.truth, case.score), {"sample_weight": case.sample.weight}
     same("roc_auc", case, sk.roc_auc_score(*pair, **weight))
     same("average_precision", case, sk.average_precision_score(*pair, **weight))
+    same("average_precision", case.sides[0], sk.average_precision_score(1 - pair[0], -pair[1], **weight))
     same("log_loss", case, sk.log_loss(*pair, **weight))
     same("f1", case, sk.f1_score(pair[0], case.predicted, **weight))
     fit = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-13)
     same("calibration_slope", case, fit.fit(special.logit(pair[1])[:, None], pair[0], **weight).coef_.item())
     if not weighted:
         same("ks", case, stats.ks_2samp(pair[1][pair[0] == 1], pair[1][pair[0] == 0]).statistic)
+
+
+def test_ties_across_chunks():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 2, 100_000)
+    score = np.where(rng.random(100_000) < 0.5, 0.5, (truth / 4 + rng.random(100_000) / 2).round(3))
+    same("roc_auc", scored(truth, score), sk.roc_auc_score(truth, score))
+    same("average_precision", scored(truth, score), sk.average_precision_score(truth, score))
 
 
 @settings(max_examples=15)
