@@ -97,6 +97,7 @@ class ColumnInfo(Struct, kw_only=True):
     missing: int = 0
     left_out: str | None = None  # why: "a row index", "an identifier", "free text", "constant", "empty"
     identifier: bool = False  # it looks like one, whether or not it was left out
+    repeats: bool = False  # an identifier that many rows share, such as a customer: it may be a `group`
 
 
 class DataInfo(Struct, kw_only=True):
