@@ -138,6 +138,7 @@ class ModelInfo(Struct, kw_only=True):
     parameters: dict[str, str] = {}  # those that were set
     preprocessing: str | None = None
     chosen: list[dict[str, str]] = []  # what `search` chose, in each fit
+    fitted_on_as_many_rows: bool = False  # as the data has, which suggests that they are the same rows
     decision: str | None = None  # a sentence on how labels were decided
     warnings: list[str] = []  # raised by the estimator; they never quote a cell
 

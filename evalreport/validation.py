@@ -1,10 +1,12 @@
 """Load a config, and report all that is wrong with it at once: its shape, and its names against the catalogues."""
 
+import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evalreport.config import Config
+from evalreport.config import Config, GateConfig
 from evalreport.config.parsing import parse_config, read_values
 from evalreport.config.source import Location, Source, typed
 from evalreport.errors import ConfigError, did_you_mean
@@ -61,6 +63,8 @@ def _model_problems(values: dict[str, Any], source: Source) -> Problems:
 
 
 def _metric_problems(values: dict[str, Any], source: Source) -> Problems:
+    if not values.keys() & {"metrics", "gates", "threshold"}:
+        return  # without importing NumPy
     from evalreport.metrics.catalogue import check_metric, metric_name
 
     listed = _items(values.get("metrics"))
@@ -89,13 +93,30 @@ def _section_problems(values: dict[str, Any], source: Source) -> Problems:
         known += [path.name.removesuffix(".html.j2") for path in folder.glob("sections/*.html.j2")]
     for at, name in enumerate(_items(values.get("sections"))):
         if isinstance(name, str) and name not in known:
-            yield ("sections", at), f'unknown section "{name}". {did_you_mean(name, known)}'
+            about = [section for section, text in SECTIONS.items() if name.lower() in re.findall(r"\w+", text.lower())]
+            hint = f"Did you mean {about[0]}?" if len(about) == 1 else did_you_mean(name, known)
+            yield ("sections", at), f'unknown section "{name}". {hint}'
 
 
 def _gate_problems(config: Config) -> Problems:
     for at, gate in enumerate(config.gates):
         if gate.model is not None and gate.model not in config.models:
-            yield (
-                ("gates", at, "model"),
-                f'no model of yours is named "{gate.model}". ' + did_you_mean(gate.model, config.models),
-            )
+            hint = did_you_mean(gate.model, config.models)
+            yield ("gates", at, "model"), f'no model of yours is named "{gate.model}". {hint}'
+        for rule, message in _limit_problems(gate):
+            yield ("gates", at, rule), message
+
+
+def _limit_problems(gate: GateConfig) -> Iterator[tuple[str, str]]:
+    from evalreport.metrics import find_metric
+
+    if ":" in gate.metric:
+        return
+    try:
+        info = find_metric(gate.metric).info(n_classes=3)  # which has the widest ranges
+    except ConfigError:  # a function's name, or a fault that has been reported already
+        return
+    for rule in gate.given("min", "max"):
+        if info.minimum is not None and not info.minimum <= getattr(gate, rule) <= (info.maximum or math.inf):
+            span = f"runs from {info.minimum:g} to {info.maximum:g}" if info.maximum else "is never negative"
+            yield rule, f"{gate.metric} {span}. Write 80% as 0.8."

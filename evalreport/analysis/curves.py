@@ -9,7 +9,7 @@ from evalreport.analysis.lines import Polyline, mean_line, rounded, with_points
 from evalreport.analysis.study import Study
 from evalreport.metrics import Metric, Scored, estimate, find_metric, ranks
 from evalreport.metrics.intervals import Spread
-from evalreport.metrics.measure import spread
+from evalreport.metrics.measure import folds_to_average, spread
 from evalreport.metrics.ranking import Ranking
 from evalreport.predictions import Floats
 from evalreport.results import Curves, Decile, Estimate, Line, MeanRoc
@@ -50,7 +50,7 @@ def mean_roc(study: Study) -> list[MeanRoc]:
             MeanRoc(model=model, average="macro", roc_auc=study.estimate("roc_auc_macro", model), roc=_line(macro))
         )
         if scored.score.size <= MOST_MICRO_SCORES:
-            micro = mean_line([_roc(fold.flattened.coarse) for fold in scored.folds])
+            micro = mean_line([_roc(fold.flattened.coarse) for fold in scored.folds_to_rank()])
             auc = study.estimate("roc_auc_micro", model)
             found.append(MeanRoc(model=model, average="micro", roc_auc=auc, roc=_line(micro)))
     return found
@@ -80,7 +80,7 @@ def _curves(model: str, label: str, side: Scored) -> Curves:
         roc_auc=estimate(_AUC, side),
         average_precision=estimate(_AVERAGE_PRECISION, side),
         roc=_banded(_mean_over_folds(side, _roc), BAND_POINTS, spread(ROC_HEIGHTS, side), from_origin=False),
-        precision_recall=_line(_mean_over_folds(side, _precision_recall)),
+        precision_recall=_line(_mean_over_folds(side, _precision_recall, _AVERAGE_PRECISION)),
         gain=_banded(_mean_over_folds(side, _gain), _LIFT_POINTS, gains, from_origin=True),
         deciles=_deciles(gains, prevalence, side.size),
     )
@@ -101,8 +101,9 @@ def _precision_recall(r: Ranking) -> Polyline:
     return recall, ranks.precisions(r)[found].repeat(2)
 
 
-def _mean_over_folds(side: Scored, draw: Callable[[Ranking], Polyline]) -> Polyline:
-    return mean_line([draw(fold.coarse) for fold in side.folds if fold.ranking.positives and fold.ranking.negatives])
+def _mean_over_folds(side: Scored, draw: Callable[[Ranking], Polyline], area: Metric = _AUC) -> Polyline:
+    folds = folds_to_average(area, side)
+    return mean_line([draw(fold.coarse) for fold in folds if fold.ranking.positives and fold.ranking.negatives])
 
 
 def _line(line: Polyline) -> Line:

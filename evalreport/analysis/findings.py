@@ -9,6 +9,7 @@ import numpy as np
 from evalreport.analysis.study import Study
 from evalreport.formats import listing, number, percent, plural, shorten, with_span
 from evalreport.metrics import estimate
+from evalreport.metrics.calibration import expected_positives
 from evalreport.results import BASELINE, Finding, Results, Slice
 
 Severity = Literal["critical", "warning", "note"]
@@ -43,8 +44,16 @@ def _matters(results: Results, model: str, severity: Severity = "warning") -> Se
     return severity if model == results.leaderboard[0] else "warning" if severity == "critical" else "note"
 
 
-def _beats_baseline(results: Results, model: str) -> list[str]:
-    return [c.metric for c in results.comparisons if (c.a, c.b, c.ahead) == (model, BASELINE, model)]
+def _skill(study: Study, model: str) -> tuple[bool, str]:
+    """Whether a model surely does better than chance, and the figures. Beating the baseline on F1 would not show it."""
+    chances = [("roc_auc", "ROC AUC", 0.5), ("mcc", "MCC", 0.0)]
+    found = [(study.estimate(name, model), title, chance) for name, title, chance in chances]
+    figures = [
+        f"its {title} is {with_span(e.value, e)}, and chance gives {chance:g}"
+        for e, title, chance in found
+        if e.low is not None
+    ]
+    return any(e.low is not None and e.low > chance for e, _, chance in found), "".join(figures[:1])
 
 
 def _leakage(study: Study, results: Results) -> Alarms:
@@ -53,10 +62,17 @@ def _leakage(study: Study, results: Results) -> Alarms:
         yield "critical", f"{_columns(leaks)} {verb} {results.data.target} almost perfectly.", None
 
 
+def _seen_in_training(study: Study, results: Results) -> Alarms:
+    for model, info in results.models.items():
+        if info.fitted_on_as_many_rows:
+            message = f"{shorten(model)} was fitted on exactly as many rows as this data has: {results.data.rows:,}."
+            yield _matters(results, model, "critical"), message, model
+
+
 def _reversed_score(study: Study, results: Results) -> Alarms:
     for model in results.leaderboard:
         if results.models[model].kind == "trained":
-            continue  # it was given its scores' meaning by us, so below 0.5 is chance
+            continue  # its scores cannot have been mixed up, so below 0.5 is chance
         auc = study.estimate("roc_auc", model)
         if auc.high is not None and auc.high < 0.5:
             figures = f"its ROC AUC is {with_span(auc.value, auc)}, and chance gives 0.5"
@@ -64,18 +80,44 @@ def _reversed_score(study: Study, results: Results) -> Alarms:
 
 
 def _no_better_than_baseline(study: Study, results: Results) -> Alarms:
-    metric, baseline = study.leading, estimate(study.leading, study.scored[BASELINE])
+    metric, baseline = study.leading, estimate(study.leading, study.scored[BASELINE]).value
+    ahead = {pair.ahead for pair in results.comparisons if (pair.b, pair.metric) == (BASELINE, metric.name)}
     for model in results.leaderboard:
-        own, beats = estimate(metric, study.scored[model]), _beats_baseline(results, model)
-        if metric.name in beats or own.value is None or baseline.value is None:
-            continue
-        message = (
-            f"{shorten(model)} is not shown to beat the no-skill baseline: its "
-            f"{results.metric_info[metric.name].title} is {with_span(own.value, own)} against {number(baseline.value)}."
-        )
-        if beats:
-            message += f" It does beat it on {listing([results.metric_info[name].title for name in beats])}."
-        yield _matters(results, model, "warning" if beats else "critical"), message, model
+        own, (has_skill, figures) = estimate(metric, study.scored[model]), _skill(study, model)
+        if figures and not has_skill:
+            message = f"{shorten(model)} is not shown to do better than chance: {figures}."
+            yield _matters(results, model, "critical"), message, model
+        elif baseline is not None and own.value is not None and model not in ahead:
+            worst = min(study.merit(metric, end) for end in (own.low, own.value, own.high) if end is not None)
+            if worst <= study.merit(metric, baseline):
+                message = (
+                    f"{shorten(model)} has some skill, but is not shown to beat the no-skill baseline on "
+                    f"{results.metric_info[metric.name].title}: {with_span(own.value, own)} against {number(baseline)}."
+                )
+                yield _matters(results, model), message, model
+
+
+def _undefined_metric(study: Study, results: Results) -> Alarms:
+    if (own := estimate(study.leading, study.scored[results.leaderboard[0]])).value is None:
+        yield "warning", f"No model has a {results.metric_info[study.leading.name].title}. {own.reason}", None
+
+
+def _threshold_missed(study: Study, results: Results) -> Alarms:
+    if (rule := study.config.threshold) is None:
+        return
+    for model in results.thresholds:
+        flagged, fault = study.estimate("selection_rate", model).value or 0.0, None
+        for name in rule.given("recall", "precision"):
+            if (reached := study.estimate(name, model)).high is not None and reached.high < getattr(rule, name):
+                fault = (
+                    f"gives a {name} of {percent(reached.value)}, short of the {percent(getattr(rule, name))} asked for"
+                )
+        if rule.top is not None and abs(flagged - rule.top) > 0.25 * rule.top + 2 * (rule.top / results.rows) ** 0.5:
+            fault = f"flags {percent(flagged)} of the rows, not {percent(rule.top)}, because scores tie"
+        elif flagged in (0, 1) and rule.top is None:
+            fault = f"flags {'every' if flagged else 'no'} row"
+        if fault:
+            yield _matters(results, model), f"The threshold of {shorten(model)} {fault}.", model
 
 
 def _duplicate_rows(study: Study, results: Results) -> Alarms:
@@ -88,9 +130,20 @@ def _duplicate_rows(study: Study, results: Results) -> Alarms:
 
 def _identifier_feature(study: Study, results: Results) -> Alarms:
     names = [column.name for column in results.data.columns if column.identifier and not column.left_out]
-    if names and any(model.kind == "trained" for model in results.models.values()):
+    if names and _has_trained(results):
         look = "look like identifiers, and were" if len(names) > 1 else "looks like an identifier, and was"
         yield "warning", f"{_columns(names)} {look} used for training.", None
+
+
+def _ungrouped_rows(study: Study, results: Results) -> Alarms:
+    names = [column.name for column in results.data.columns if column.repeats]
+    if names and results.data.group is None and results.data.time is None and _has_trained(results):
+        message = f"Rows that share a value of “{shorten(names[0])}” can fall on both sides of the split."
+        yield "warning", f"{message} That flatters a model that is meant for new ones.", None
+
+
+def _has_trained(results: Results) -> bool:
+    return any(model.kind == "trained" for model in results.models.values())
 
 
 def _overfitting(study: Study, results: Results) -> Alarms:
@@ -102,12 +155,11 @@ def _overfitting(study: Study, results: Results) -> Alarms:
         trained, held, none = (study.merit(metric, value) for value in (training, test.value, baseline))
         beyond_noise = trained > max(study.merit(metric, test.low), study.merit(metric, test.high))
         lost_much = trained - held > max(0.05, 0.25 * (trained - none))
-        excused = study.predictions.models[model].memorises and _beats_baseline(results, model)
+        excused = study.predictions.models[model].memorises and _skill(study, model)[0]
         if beyond_noise and lost_much and trained > none and not excused:
             message = (
-                f"{shorten(model)} has learnt its training rows rather than the pattern: its "
-                f"{results.metric_info[metric.name].title} is {number(training)} on them and "
-                f"{number(test.value)} on new rows."
+                f"{shorten(model)} does much better on its training rows than on new ones: its "
+                f"{results.metric_info[metric.name].title} is {number(training)} against {number(test.value)}."
             )
             yield _matters(results, model), message, model
 
@@ -126,15 +178,25 @@ def _miscalibrated(study: Study, results: Results) -> Alarms:
     for model in results.leaderboard:
         if not study.scored[model].output.is_probability:
             continue
-        ece, shift = study.estimate("ece", model), study.estimate("calibration_intercept", model)
-        if (ece.low or 0) > 0.05:
-            fault = f"off by {with_span(ece.value, ece)} on average"
-        elif results.positive is not None and max(shift.low or 0, -(shift.high or 0)) > 0.5:  # rare events
-            way = "low" if (shift.value or 0) > 0 else "high"
-            fault = f"too {way}: the calibration intercept is {with_span(shift.value, shift)}"
-        else:
-            continue
-        yield _matters(results, model), f"The probabilities of {shorten(model)} are {fault}.", model
+        if fault := _calibration_fault(study, model):
+            yield _matters(results, model), f"The probabilities of {shorten(model)} are {fault}.", model
+
+
+def _calibration_fault(study: Study, model: str) -> str | None:
+    ece, scored = study.estimate("ece", model), study.scored[model]
+    if (ece.low or 0) > 0.05:
+        return f"off by {with_span(ece.value, ece)} on average"
+    if not scored.is_binary:
+        return None
+    # Probabilities of a rare event can be several times too large, and yet off by little.
+    shift, r = study.estimate("calibration_intercept", model), scored.ranking
+    if max(shift.low or 0, -(shift.high or 0)) < 0.5:
+        return None
+    promised, observed = expected_positives(r) / r.weight, r.positives / r.weight
+    if abs(promised - observed) < 0.25 * min(observed, 1 - observed):
+        return None
+    way = "low" if promised < observed else "high"
+    return f"too {way}: they promise {percent(promised)} positives, and {percent(observed)} of the rows are"
 
 
 def _weak_slice(study: Study, results: Results) -> Alarms:
@@ -181,13 +243,19 @@ FINDINGS = {
         "If it is not known at the time of prediction, list it under dataset.exclude and run again.",
         _leakage,
     ),
+    "seen_in_training": Check(
+        "A fitted model records that it was fitted on exactly as many rows as it is scored on.",
+        "If they are the same rows, its scores mean nothing. Score it on rows that it has not seen.",
+        _seen_in_training,
+    ),
     "reversed_score": Check(
         "The whole interval of a stored or fitted model's ROC AUC lies below 0.5.",
         "Check dataset.positive, and that a higher score means that class. Scores are never flipped for you.",
         _reversed_score,
     ),
     "no_better_than_baseline": Check(
-        "The paired test does not put a model ahead of the no-skill baseline on the leading metric.",
+        "The intervals of a model's ROC AUC and MCC both reach chance; or it has skill, but neither the paired test "
+        "nor its interval puts it ahead of the baseline on the leading metric.",
         "Do not rely on it yet. Try more rows, better features or another threshold.",
         _no_better_than_baseline,
     ),
@@ -196,14 +264,29 @@ FINDINGS = {
         "Remove the copies, or name the column that ties them together as dataset.group.",
         _duplicate_rows,
     ),
+    "ungrouped_rows": Check(
+        "An identifier, such as a customer's, is shared by several rows, and the split does not keep them together.",
+        "Name that column as dataset.group, and run again.",
+        _ungrouped_rows,
+    ),
     "identifier_feature": Check(
         "A column that looks like an identifier is among the features.",
         "Take it out of dataset.features: a model can memorise it, and it says nothing about new rows.",
         _identifier_feature,
     ),
+    "undefined_metric": Check(
+        "The leading metric is undefined for every model.",
+        "List first a metric that the models can give.",
+        _undefined_metric,
+    ),
+    "threshold_missed": Check(
+        "The threshold flags every row or none, or falls clearly short of its aim.",
+        "Check it against the scale of the scores. The aim may be out of this model's reach.",
+        _threshold_missed,
+    ),
     "overfitting": Check(
         "Over a quarter of a model's training lead on the baseline is gone on new rows. Tree ensembles and nearest "
-        "neighbours, which fit their training rows by design, are named only if they do not beat the baseline.",
+        "neighbours, which fit their training rows by design, are named only if they do no better than chance.",
         "Make the model simpler, regularise it or give it more rows. The test scores shown are still honest.",
         _overfitting,
     ),

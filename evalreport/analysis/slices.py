@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from evalreport.metrics.scored import rows_by_code
 from evalreport.results import CONFIDENCE, Estimate, MetricRow, Slice, SliceGap, SliceValue, Slicing
 
 GAP_METRICS = ["selection_rate", "false_positive_rate", "false_negative_rate"]
-SMALLEST_GAP = 0.02  # with enough rows every slice differs a little; less than this is not called weak
+SMALLEST_GAP = 0.02  # with enough rows every slice differs a little; weak takes this, or half as many errors again
 
 
 def slices(study: Study) -> tuple[list[Slicing], list[MetricRow]]:
@@ -48,6 +49,8 @@ class _Slicer:
         parts: dict[str, dict[str, Scored]] = {model: {} for model in self.study.contestants}
         for name, rows in zip(values.names, rows_by_code(values.codes, len(values.names)), strict=True):
             sample = self.sample.take(rows)
+            if sample.group is not None and np.ptp(sample.group) == 0:  # the slice is about that group alone
+                sample = replace(sample, group=None)
             value = SliceValue(value=name, rows=sample.size)
             if sample.positive is not None:
                 value.prevalence = float(np.average(sample.truth == sample.positive, weights=sample.weight))
@@ -68,22 +71,26 @@ class _Slicer:
     def _p_values(self, parts: dict[str, Scored], overall: float) -> dict[str, float]:
         """Of each value's shortfall, one-sided.
 
-        If the column itself helps to predict, the ranking is worse within every one of its values than overall. So a
-        value is held to the mean of all the values, where that is the lower bar.
+        A value is held to the mean of the others, and not to the whole: if the column itself helps to predict, the
+        ranking is worse within every one of its values than overall.
         """
-        metric, merit = self.study.leading, self.study.leading.info(self.sample.n_classes).merit
-        spreads = _spreads(metric, parts)
-        if len(spreads) < 2:
-            return {}
-        rows = [parts[name].size for name in spreads]
-        usual = min(overall, float(np.average([own.value for own in spreads.values()], weights=rows)), key=merit)
-        p_values = dict.fromkeys(spreads, 1.0)
-        for name, own in spreads.items():
-            shortfall = merit(usual) - merit(own.value)
-            # A small slice is skewed, so the larger of the variances at the two values is taken.
-            variance = max(own.variance_at(usual), own.variance_at(own.value)) * (1 - parts[name].size / sum(rows))
-            if shortfall >= max(SMALLEST_GAP, abs(own.bias)) and variance > 0:
-                p_values[name] = two_sided_p((shortfall - abs(own.bias)) / math.sqrt(variance), own.freedom) / 2
+        info = self.study.leading.info(self.sample.n_classes)
+        spreads = _spreads(self.study.leading, parts)
+        rows = np.array([parts[name].size for name in spreads], dtype=float)
+        values, variances = (
+            np.array([[own.value, own.variance_at(own.value)] for own in spreads.values()]).reshape(-1, 2).T
+        )
+        p_values = {}
+        for place, (name, own) in enumerate(spreads.items() if len(spreads) > 1 else ()):
+            shares = np.where(np.arange(len(rows)) == place, 0, rows) / (rows.sum() - rows[place])
+            others = float(shares @ values)
+            shortfall = info.merit(others) - info.merit(own.value)
+            least = SMALLEST_GAP if info.ideal is None else min(SMALLEST_GAP, abs(info.ideal - others) / 2)
+            # A small slice is skewed, so the larger of its variances at the two values is taken.
+            variance = max(own.variance_at(others), variances[place]) + shares**2 @ variances
+            is_short = shortfall > max(least, abs(own.bias)) and info.merit(own.value) < info.merit(overall)
+            statistic = (shortfall - abs(own.bias)) / math.sqrt(variance) if is_short and variance > 0 else 0.0
+            p_values[name] = two_sided_p(statistic, own.freedom) / 2
         return p_values
 
 

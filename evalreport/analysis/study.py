@@ -21,7 +21,8 @@ class Study:
     @cached_property
     def scored(self) -> dict[str, Scored]:
         """By model, the baseline included."""
-        return {name: Scored(self.predictions.sample, run.output) for name, run in self.predictions.models.items()}
+        sample, runs = self.predictions.sample, self.predictions.models
+        return {name: Scored(sample, run.output, run.info.kind == "trained") for name, run in runs.items()}
 
     @cached_property
     def contestants(self) -> dict[str, Scored]:

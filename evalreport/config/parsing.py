@@ -23,6 +23,12 @@ _EXPECTED = {
     "path": "a path",
     "string": "text",
 }
+_EXAMPLES: dict[str | int, str] = {
+    "split": "a mapping, such as {test_size: 0.2} or {folds: 5}",
+    "gates": "a list, such as [{metric: roc_auc, min: 0.8}]",
+    "costs": "a mapping, such as {false_positive: 1, false_negative: 5}",
+}
+_NESTED = ("dataset", "split")  # whose keys are often written at the top level
 
 
 def read_values(given: Path | Mapping[str, Any], source: Source, settings: Sequence[str] = ()) -> dict[str, Any]:
@@ -36,6 +42,9 @@ def read_values(given: Path | Mapping[str, Any], source: Source, settings: Seque
     values = {key: value for key, value in values.items() if value is not None and not str(key).startswith("x-")}
     if isinstance(given, Path):
         values.setdefault("name", given.stem)
+    for key in ("metrics", "sections"):
+        if isinstance(values.get(key), str):  # a list without its brackets
+            values[key] = [name.strip() for name in values[key].split(",") if name.strip()]
     if isinstance(values.get("models"), list | tuple):
         values["models"] = _name_models(values["models"], source)
     return values
@@ -76,16 +85,27 @@ def _problem(details: ErrorDetails) -> tuple[Location, str]:
     location = tuple(part for part in details["loc"] if part != "[key]")
     kind, value = details["type"], details["input"]
     if kind == "extra_forbidden":
-        return location, f"unknown key. {did_you_mean(str(location[-1]), _keys_beside(location))}"
+        return location, f"unknown key. {_where_it_goes(location)}"
     if kind == "missing":
         return location, "this key is missing."
     if kind == "value_error":
         return location, f"{details['ctx']['error']}."
     message = details["msg"].replace("Input should be", "expected")
     if expected := _EXPECTED.get(kind.partition("_")[0]) if kind != "string_too_long" else None:
-        message = f"expected {expected}"
+        message = (
+            f"expected {_EXAMPLES.get(location[-1], expected) if kind.startswith(('model', 'list')) else expected}"
+        )
     found = f', not "{str(value)[:60]}"' if isinstance(value, str | int | float) else ""
     return location, f"{message[0].lower()}{message[1:]}{found}."
+
+
+def _where_it_goes(location: Location) -> str:
+    key = str(location[-1])
+    if len(location) == 1 and (homes := [home for home in _NESTED if key in _keys_beside((home, key))]):
+        return f"It goes under {homes[0]}."
+    hint = did_you_mean(key, _keys_beside(location))
+    is_of_a_model = location[:-1] == ("model",) or (location[0], len(location)) == ("models", 3)
+    return f"A classifier's parameters go under params. {hint}" if is_of_a_model and hint.startswith("Choose") else hint
 
 
 def _keys_beside(location: Location) -> list[str]:

@@ -41,11 +41,12 @@ def observed_rates(scored: Scored) -> Iterator[tuple[int, int, Spread]]:
     for place, rows in enumerate(rows_by_code(np.searchsorted(BIN_EDGES[1:-1], scored.score))):
         if len(rows):
             flagged = Scored(sample.take(rows), Output(np.full(len(rows), sample.positive)))
-            rate, expansion = (
-                PRECISION.value(flagged, "positive"),
-                PRECISION.expand(flagged, "positive", sample.repeats),
+            expansion = PRECISION.expand(flagged, "positive", flagged.design.pad)
+            yield (
+                place,
+                flagged.size or 1,
+                Spread.of(PRECISION.value(flagged, "positive"), expansion, flagged, 0.0, 1.0),
             )
-            yield place, round(len(rows) / sample.repeats), Spread.of(rate, expansion, flagged.sample, 0.0, 1.0)
 
 
 def _gaps(r: Ranking) -> Floats:
@@ -97,7 +98,10 @@ def _by_true_class(expansion: Expansion, scored: Scored) -> Expansion:
 
 @dataclass(frozen=True)
 class Recalibration:
-    """A logistic regression of the outcome on the log-odds: its slope, or its intercept with the slope held at 1."""
+    """A logistic regression of the outcome on the log-odds: its slope, or its intercept with the slope held at 1.
+
+    Probabilities of exactly 0 or 1 have infinite log-odds, and are left out.
+    """
 
     fits_slope: bool
 
@@ -105,36 +109,36 @@ class Recalibration:
         """Newton's method on the coarse ranking comes so close that the full one takes a step or two."""
         scored = scored.top_label
         if self not in scored.values:
-            self._check(scored.ranking)
-            scored.values[self] = self._fit(
-                scored.ranking, self._fit(scored.coarse, np.array([0.0, 1 - self.fits_slope]))
-            )
+            self._check(full := _uncertain(scored.ranking))
+            start = self._fit(_uncertain(scored.coarse), np.array([0.0, 1 - self.fits_slope]))
+            scored.values[self] = self._fit(full, start)
         return float(scored.values[self][int(self.fits_slope)])
 
     def expand(self, scored: Scored, average: str | None, pad: float) -> Expansion:
         """The sandwich estimate."""
         value, top = self.value(scored, average), scored.top_label
         r, line = top.ranking_to_expand(pad), top.values[self]
-        odds, fitted = _log_odds(r.typical), _fitted(_log_odds(r.typical), line)
-        _, _, _, *curvature = _fit_sums(r, line)
-        inverse = self._inverse(*curvature)
-        pull = inverse[int(self.fits_slope)] @ np.stack([np.ones_like(odds), odds])
+        odds = _log_odds(np.clip(r.typical, 1e-300, 1 - EPSILON))
+        fitted = _fitted(odds, line)
+        _, _, _, *curvature = _fit_sums(_uncertain(r), line)
+        pull = self._inverse(*curvature)[int(self.fits_slope)] @ np.stack([np.ones_like(odds), odds])
+        pull *= (r.typical > 0) & (r.typical < 1)
         expansion = Expansion(ranking_cells(top, r), np.concatenate([pull * (1 - fitted), -pull * fitted]), value)
         # Few mistakes leave small residuals. The variance that the fitted line itself implies is then the safer one.
-        implied = (pull**2 * fitted * (1 - fitted)) @ np.diff(r.tp_square + r.fp_square)
-        implied *= 1 + 1 / top.class_rows.min()
-        return _by_true_class(
-            replace(expansion, padding=max(0.0, implied - expansion.variance) if pad else 0.0), scored
-        )
+        implied = (pull**2 * fitted * (1 - fitted)) @ np.diff(r.tp_square + r.fp_square) * (1 + 1 / top.rarest)
+        padding = max(0.0, implied - expansion.variance) if pad else 0.0
+        return _by_true_class(replace(expansion, padding=padding), scored)
 
     def _check(self, r: Ranking) -> None:
-        if not (r.positives and r.negatives):
-            raise Undefined("The outcome is the same in every row.")
+        if not r.size:
+            raise Undefined("Every probability is 0 or 1.")
+        if r.tp[0] == r.tp[-1] or r.fp[0] == r.fp[-1]:
+            raise Undefined("The outcome is the same in every row whose probability is not 0 or 1.")
         if not self.fits_slope:
             return
         if r.size == 1:
             raise Undefined("Every row has the same probability.")
-        first, last = ([side.searchsorted(0, "right"), side.searchsorted(side[-1])] for side in (r.tp, r.fp))
+        first, last = ([side.searchsorted(side[0], "right"), side.searchsorted(side[-1])] for side in (r.tp, r.fp))
         if first[1] <= last[0] or last[1] <= first[0]:
             raise Undefined("The probabilities separate the outcomes completely, so the best slope is infinite.")
 
@@ -155,13 +159,17 @@ class Recalibration:
             step = step / max(1.0, np.abs(step).max() / (5 + np.abs(line).max()))
             line = line + step
             if np.abs(step).max() < 1e-5:  # the error left is about the square of this
-                return line
+                return np.asarray(line)
         raise Undefined("The recalibration fit did not converge.")
 
 
+def _uncertain(r: Ranking) -> Ranking:
+    """The cells whose probability is neither 0 nor 1."""
+    return r.cells(int(r.typical[0] >= 1), r.size - int(r.typical[-1] <= 0))
+
+
 def _log_odds(probability: Floats) -> Floats:
-    clipped = np.clip(probability, EPSILON, 1 - EPSILON)
-    return np.asarray(np.log(clipped / (1 - clipped)))
+    return np.asarray(np.log(probability / (1 - probability)))
 
 
 def _fitted(odds: Floats, line: Floats) -> Floats:

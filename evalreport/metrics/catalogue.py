@@ -387,7 +387,9 @@ def _of_family(stem: str) -> Definition | None:
 
 def _custom(formula: CustomFormula) -> Metric:
     title = formula.name.rpartition(":")[2].replace("_", " ")
-    definition = Definition(title, "A custom metric.", formula.name, formula, formula.needs, minimum=None, maximum=None)
+    given = "predicted labels" if formula.needs == "labels" else formula.needs
+    meaning = f"A custom function of the {given}. {'Lower' if formula.is_loss else 'Higher'} is taken to be better."
+    definition = Definition(title, meaning, formula.name, formula, formula.needs, minimum=None, maximum=None)
     return Metric(
         formula.name, replace(definition, better="lower" if formula.is_loss else "higher", method="jackknife")
     )

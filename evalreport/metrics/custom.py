@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -17,9 +18,8 @@ from evalreport.metrics.expansion import Cells, Expansion, Undefined
 from evalreport.metrics.scored import Scored
 
 BLOCKS = 20  # a function is called once without each, for its interval
-_NEEDS = dict.fromkeys(["probability", "probabilities", "proba", "y_proba", "y_prob"], "probabilities") | dict.fromkeys(
-    ["score", "scores", "y_score"], "scores"
-)
+# What the name of a function's second parameter asks for.
+_NEEDS = {"prob": "probabilities", "score": "scores", "pred|hat|label|y2": "labels"}
 
 
 def import_function(path: str) -> Callable[..., float]:
@@ -42,14 +42,22 @@ class CustomFormula:
     name: str
     function: Callable[..., float]
 
-    @property
+    @cached_property
     def _parameters(self) -> list[str]:
         return list(inspect.signature(self.function).parameters)
 
-    @property
+    @cached_property
     def needs(self) -> str:
         """Labels, scores or probabilities."""
-        return _NEEDS.get("".join(self._parameters[1:2]), "labels")
+        if type(self.function).__name__.endswith("Scorer"):
+            raise ConfigError("a scorer needs an estimator. Pass the metric function that it was made from.")
+        second = "".join(self._parameters[1:2])
+        for pattern, needs in _NEEDS.items():
+            if re.search(pattern, second):
+                return needs
+        advice = "Name its second parameter predicted, probability or score"
+        warnings.warn(f'The metric {self.name} is given predicted labels as "{second}". {advice}.', stacklevel=1)
+        return "labels"
 
     @property
     def is_loss(self) -> bool:
@@ -57,8 +65,9 @@ class CustomFormula:
         return not getattr(self.function, "greater_is_better", not re.search("(loss|error|cost)$", self.name))
 
     def value(self, scored: Scored, average: str | None) -> float:
-        """What the function returns. If it fails, the metric is undefined: a slice may well lack a class."""
-        sample, options = scored.sample, {}
+        """What the function returns. If it objects to the values, it is undefined: a slice may well lack a class."""
+        sample = scored.sample
+        options: dict[str, Any] = {}
         if sample.weight is not None:
             keyword = next((name for name in ("sample_weight", "weight") if name in self._parameters), None)
             if keyword is None:
@@ -67,13 +76,17 @@ class CustomFormula:
         if self.needs == "labels":
             labels = _as_written(sample.names or tuple(map(str, range(sample.n_classes))))
             arguments = labels[sample.truth], labels[scored.predicted]
+            if scored.is_binary and "pos_label" in self._parameters:
+                options["pos_label"] = labels[sample.positive].item()
         else:
             arguments = (scored.is_positive if scored.is_binary else sample.truth).astype(int), np.array(scored.score)
         try:
             with warnings.catch_warnings(action="ignore"):
                 value = float(self.function(*arguments, **options))
-        except Exception as error:
+        except (ArithmeticError, ValueError, IndexError) as error:
             raise Undefined(f"The function raised {type(error).__name__}.") from error
+        except Exception as error:
+            raise ConfigError(f"The metric {self.name} failed: {type(error).__name__}: {error}") from error
         if not np.isfinite(value):
             raise Undefined("The function gave no finite number.")
         return value

@@ -8,6 +8,7 @@ import numpy as np
 
 from evalreport.metrics.distributions import critical_value
 from evalreport.metrics.expansion import Expansion
+from evalreport.metrics.scored import Scored
 from evalreport.predictions import Floats, Sample
 from evalreport.results import CONFIDENCE
 
@@ -27,15 +28,15 @@ class Spread:
 
     @classmethod
     def of(
-        cls, value: Any, expansion: Expansion, sample: Sample, minimum: float | None, maximum: float | None
+        cls, value: Any, expansion: Expansion, scored: Scored, minimum: float | None, maximum: float | None
     ) -> "Spread":
-        """The spread of a metric on a sample."""
-        inflation, freedom = design_effect(expansion, sample)
-        variance = (expansion.variance + expansion.padding) * expansion.dilution * inflation
-        unseen = expansion.padding * expansion.dilution * inflation
+        """The spread of a metric on some rows, from its expansion with the padding that their design calls for."""
+        (inflation, freedom), clump = design_effect(expansion, scored), scored.design.clump
+        unseen = expansion.padding * clump * expansion.dilution
+        variance = expansion.variance * inflation * expansion.dilution + unseen
         scale = variance / np.maximum(_room(expansion.centre, minimum, maximum), 1e-300)
         if maximum is not None:  # constant scores rank by chance alone, which is as sure as a proportion of all rows
-            scale = np.where(scale > 1e-20, scale, inflation / len(sample.truth))
+            scale = np.where(scale > 1e-20, scale, 1 / scored.size)
             scale = np.clip(scale, expansion.floor * inflation, 1e6)
         return cls(value, scale, minimum, maximum, freedom, expansion.bias * np.sqrt(inflation), unseen)
 
@@ -81,15 +82,17 @@ def unit_influences(expansion: Expansion, sample: Sample) -> Floats:
     return sums.reshape(*rows.shape[:-1], -1)
 
 
-def design_effect(expansion: Expansion, sample: Sample) -> tuple[Any, float]:
+def design_effect(expansion: Expansion, scored: Scored) -> tuple[Any, float]:
     """How many times groups and repeats enlarge the variance, and the degrees of freedom that are left."""
+    sample = scored.sample
     if expansion.is_jackknife:
         return sample.repeats if sample.group is None else 1, len(expansion.slope) - 1
     if sample.group is None:
         return sample.repeats, math.inf
-    sizes = np.bincount(sample.group, sample.weight)
-    groups = max(2.0, sizes.sum() ** 2 / (sizes @ sizes))  # a few large groups count for little
-    between = (unit_influences(expansion, sample) ** 2).sum(axis=-1) * groups / (groups - 1)
+    squares = unit_influences(expansion, sample) ** 2
+    bearing = np.count_nonzero(squares > 1e-18 * squares.max(), axis=-1)  # recall rests on the groups with positives
+    groups = min(scored.design.groups, max(2, int(np.max(bearing)))) if squares.any() else scored.design.groups
+    between = squares.sum(axis=-1) * groups / (groups - 1)
     return np.maximum(sample.repeats, between / np.maximum(expansion.variance, 1e-300)), groups - 1
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalreport.metrics.expansion import Cells, Expansion
+from evalreport.metrics.expansion import Cells, Expansion, Undefined
 from evalreport.metrics.ranking import Ranking
 from evalreport.metrics.ranks import ranking_cells
 from evalreport.metrics.scored import Scored
@@ -76,6 +76,8 @@ def top_accuracy(count: int) -> MeanOverRows:
     """The share of rows whose class is among the `count` best. A tie goes to the later class, as in scikit-learn."""
 
     def hits(scored: Scored) -> Floats:
+        if count >= scored.n_classes:
+            raise Undefined(f"With {scored.n_classes} classes, the true one is always among the top {count}.")
         score, own = scored.score_matrix, _of_truth(scored)[:, None]
         later = np.arange(score.shape[1]) > scored.sample.truth[:, None]
         return np.asarray(((score > own) | (score == own) & later).sum(axis=1) < count, dtype=float)

@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from evalreport.metrics import ranks
 from evalreport.metrics.catalogue import AVERAGES, Metric
 from evalreport.metrics.expansion import Expansion, Undefined
 from evalreport.metrics.intervals import Spread
 from evalreport.metrics.scored import Scored
 from evalreport.predictions import Output, Sample
 from evalreport.results import Estimate
+
+_FEWEST_IN_A_FOLD = 5  # rows of a class; with fewer, a fold's average precision and KS are mostly flattery
 
 
 def check_needs(metric: Metric, output: Output) -> None:
@@ -40,10 +43,18 @@ def fold_values(metric: Metric, scored: Scored) -> list[Any]:
     return values
 
 
+def folds_to_average(metric: Metric, scored: Scored) -> list[Scored]:
+    """The folds over which a metric is averaged; or, where it is pooled, all the rows as one."""
+    formula = metric.definition.formula
+    if not metric.definition.by_fold:
+        return [scored]
+    return scored.folds_to_rank(_FEWEST_IN_A_FOLD if formula in (ranks.AVERAGE_PRECISION, ranks.KS) else 0)
+
+
 def exact_value(metric: Metric, scored: Scored) -> Any:
     """The value on all rows or, for a ranking metric under cross-validation, its mean over the folds that have one."""
     check_needs(metric, scored.output)
-    if metric.definition.by_fold and len(scored.folds) > 1:
+    if len(folds_to_average(metric, scored)) > 1:
         if values := [value for value in fold_values(metric, scored) if value is not None]:
             return np.mean(values, axis=0)
         metric.definition.formula.value(scored, _average(metric, scored))  # it may have a better reason
@@ -73,18 +84,20 @@ def spread(metric: Metric, scored: Scored) -> Spread:
 
 
 def _spread(metric: Metric, scored: Scored) -> Spread:
-    info, sample = metric.info(scored.n_classes), scored.sample
+    info = metric.info(scored.n_classes)
     value = exact_value(metric, scored)
     if info.maximum is not None:  # a perfect score must be exactly 1, whatever rounding the sums picked up
         value = np.clip(np.round(value, 14), info.minimum, info.maximum)
     try:
-        expansion = expand(metric, scored, pad=sample.repeats * scored.unevenness)
+        expansion = expand(metric, scored, pad=scored.design.pad)
     except Undefined:  # a custom function has a value, but fails on part of the rows
         return Spread(value, 0.0, None, None)
-    found = Spread.of(value, expansion, sample, info.minimum, info.maximum)
+    found = Spread.of(value, expansion, scored, info.minimum, info.maximum)
     if not metric.definition.by_fold:
-        return found if sample.weight is None else replace(found, reaches_out=True)
-    growth = len(scored.folds) ** np.where(found.bias > 0, 1, 0.5)  # each fold is small, and so more biased
+        return found if scored.sample.weight is None else replace(found, reaches_out=True)
+    growth = len(folds_to_average(metric, scored)) ** np.where(
+        found.bias > 0, 1, 0.5
+    )  # each fold is small, and so more biased
     return replace(found, bias=found.bias * growth, reaches_out=True)
 
 

@@ -16,7 +16,7 @@ from evalreport.metrics.scored import Scored
 from evalreport.predictions import Floats
 from evalreport.results import CONFIDENCE
 
-_ENOUGH_FOR_DELONG = 20  # rows of the rarer class, for the test as published
+_ENOUGH = 20  # rows of the rarest class, for DeLong's test as published and for the padding to fade
 _NOTHING = 1e-24  # a variance that is only rounding
 
 
@@ -71,27 +71,40 @@ def _bessel(count: Floats | int) -> Floats:
 def compare(a: Contender, b: Contender, test_to_train: float | None = None) -> Difference:
     """Test a pair. `test_to_train` is the ratio of a fold's rows, when either model was fitted anew in each fold."""
     difference = a.value - b.value
-    if test_to_train is not None:
-        folds = a.by_fold - b.by_fold
-        folds = folds[~np.isnan(folds)]
-        if len(folds) > 1 and np.ptp(folds) > 1e-12:  # else the rows' own variation is all there is to go by
-            variance = (1 / len(folds) + test_to_train) * folds.var(ddof=1)
-            return _t_test(a, difference, variance, len(folds) - 1, "corrected_t")
-    sample, formula = a.scored.sample, a.metric.definition.formula
-    plain_rows = sample.weight is None and sample.group is None and sample.repeats == 1
-    if formula is labels.ACCURACY and plain_rows:
+    sample, design, formula = a.scored.sample, a.scored.design, a.metric.definition.formula
+    if formula is ranks.KS and b.scored.is_constant:
+        raise Undefined("Even random scores have a KS statistic above the baseline's 0.")
+    if test_to_train is not None and (over_folds := _corrected_t(a, b, test_to_train)):
+        return over_folds
+    independent = sample.group is None and sample.repeats == 1
+    if formula is labels.ACCURACY and independent and sample.weight is None:
         return _mcnemar(a, b)
     variance, freedom = _paired_variance(a, b)
+    rarest = a.scored.rarest / design.pad
     is_auc = formula in (ranks.ROC_AUC, ranks.GINI) and a.metric.average(sample.n_classes) == "positive"
-    if is_auc and plain_rows and a.scored.class_rows.min() >= _ENOUGH_FOR_DELONG and variance > _NOTHING:
+    if is_auc and independent and design.unevenness < 1 + 1e-9 and rarest > _ENOUGH - 1 and variance > _NOTHING:
         return _t_test(a, difference, variance, math.inf, "delong")
     # A class of a few rows cannot show how the models would differ on others, so the padding's variance is added.
-    variance = variance * (sample.repeats if sample.group is None else 1)
-    variance += sum(float(spread(model.metric, model.scored).unseen) for model in (a, b))
+    unseen = sum(float(spread(model.metric, model.scored).unseen) for model in (a, b))
+    if variance > _NOTHING:
+        unseen /= 1 + (rarest / _ENOUGH) ** 2
+    variance = variance * (sample.repeats if sample.group is None else 1) + unseen
     if variance < _NOTHING:
         raise Undefined("The difference does not vary from row to row.")
     test = "delong" if is_auc else "paired_jackknife" if a.expansion.is_jackknife else "paired_delta"
     return _t_test(a, difference, variance, freedom, test)
+
+
+def _corrected_t(a: Contender, b: Contender, test_to_train: float) -> Difference | None:
+    """Nadeau and Bengio's test of the folds' mean difference. None if the folds do not vary."""
+    folds = a.by_fold - b.by_fold
+    folds = folds[~np.isnan(folds)]
+    if len(folds) < 2 or np.ptp(folds) < 1e-12:
+        return None
+    variance = (1 / len(folds) + test_to_train) * folds.var(ddof=1)
+    found, pooled = _t_test(a, float(folds.mean()), variance, len(folds) - 1, "corrected_t"), a.value - b.value
+    p_value = found.p_value if pooled * found.value > 0 else 1.0  # the folds must bear out the leaderboard
+    return Difference(pooled, min(found.low, pooled), max(found.high, pooled), found.test, p_value)
 
 
 def _t_test(a: Contender, difference: float, variance: float, freedom: float, test: str) -> Difference:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from evalreport.metrics.confusion import Confusion
+from evalreport.metrics.design import Design
 from evalreport.metrics.ranking import Mirrored, Ranking
 from evalreport.predictions import Codes, Floats, Mask, Output, Sample
 
@@ -18,8 +19,9 @@ _FINE_ENOUGH_FOR_TESTS = 100_000
 class Scored:
     """Each tally is made when it is first needed, and once."""
 
-    def __init__(self, sample: Sample, output: Output) -> None:
+    def __init__(self, sample: Sample, output: Output, is_refitted: bool = True) -> None:
         self.sample, self.output = sample, output
+        self.is_refitted = is_refitted  # each fold's scores, if there are folds, come from a fit of their own
         self.size, self.n_classes = sample.size, sample.n_classes
         self.values: dict[Any, Any] = {}  # of the formulas worked out so far
         self._located: dict[int, Codes] = {}
@@ -68,10 +70,9 @@ class Scored:
         return np.bincount(self.sample.truth, weight, self.n_classes).astype(float)
 
     @cached_property
-    def unevenness(self) -> float:
-        """Kish's design effect of the weights: 1 when they are equal."""
-        weight = self.sample.weight
-        return 1.0 if weight is None else float(len(weight) * (weight @ weight) / weight.sum() ** 2)
+    def design(self) -> Design:
+        """What its weights, groups and repeats imply."""
+        return Design.of(self.sample, self.class_rows)
 
     @cached_property
     def confusion(self) -> Confusion:
@@ -114,6 +115,16 @@ class Scored:
     @cached_property
     def _folds(self) -> list["Scored"]:
         return [] if self.sample.fold is None else [self.take(rows) for rows in rows_by_code(self.sample.fold)]
+
+    def folds_to_rank(self, fewest: int = 0) -> list["Scored"]:
+        """The parts to rank apart: the folds, if each has a scale of its own and about `fewest` rows of every class."""
+        folds = self.folds if self.is_refitted else [self]
+        return folds if len(folds) == 1 or self.rarest >= fewest * len(folds) else [self]
+
+    @cached_property
+    def rarest(self) -> float:
+        """The rows of the rarest class that has any."""
+        return float(self.class_rows[self.class_rows > 0].min())
 
     @property
     def sides(self) -> list["Scored"]:
@@ -164,7 +175,7 @@ class _Side(Scored):
 
     def __init__(self, whole: Scored, label: int) -> None:
         self.whole, self.label = whole, label
-        self.size, self.n_classes = whole.size, 2
+        self.size, self.n_classes, self.is_refitted = whole.size, 2, whole.is_refitted
         self.values, self._located = {}, {}
 
     @property
@@ -192,8 +203,12 @@ class _Side(Scored):
         return Ranking.of(self.score, self.is_positive, self.whole.sample.weight).compact()
 
     @cached_property
-    def unevenness(self) -> float:
-        return self.whole.unevenness
+    def design(self) -> Design:
+        return self.whole.design
+
+    @cached_property
+    def rarest(self) -> float:
+        return self.whole.rarest
 
     def ranking_to_expand(self, pad: float) -> Ranking:
         return self.coarse

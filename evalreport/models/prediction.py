@@ -89,10 +89,11 @@ def _predictions(
     runs: dict[str, ModelRun], layout: Layout, metrics: list[MetricSpec], config: Config, dataset: Dataset
 ) -> Predictions:
     rule, split = config.threshold, layout.split
-    if training := split.info.train_rows > 0:
-        output = layout.join([baseline_output(dataset.sample.take(f.train), len(f.test), rule) for f in split.folds])
-    else:
-        output = baseline_output(layout.sample, layout.sample.size, rule)
+    # One answer for all folds: pooled over folds that differ in their class shares, several would not be at chance.
+    known = layout.distinct_sample
+    if training := split.info.kind == "holdout" and split.info.train_rows > 0:
+        known = dataset.sample.take(split.folds[0].train)
+    output = baseline_output(known, len(layout.sample.truth), rule)
     models = {name: runs[name] for name in config.models if name in runs}
     models[BASELINE] = ModelRun(baseline_info(rule, training=training), output)
     return Predictions(layout.sample, layout.rows, models, split.info, metrics)

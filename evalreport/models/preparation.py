@@ -26,7 +26,6 @@ from evalreport.results import ModelInfo
 MOST_CANDIDATES = 60
 MOST_COMBINATIONS = 10**9
 
-SAME_ROWS = "It was fitted on exactly as many rows as this data has. If they are the same rows, its scores flatter it."
 OTHER_VERSION = "It was saved with other versions of its libraries, which may change its answers."
 
 _BY_CLASS_NAME = {entry.path.rpartition(".")[2]: entry for entry in MODELS.values()}
@@ -83,7 +82,8 @@ def _fitted(estimator: Any, settings: ModelConfig, notes: list[str], config: Con
     info = ModelInfo(
         kind="fitted",
         description=f"{estimators.title(estimator)}, already fitted{origin}",
-        warnings=notes + [SAME_ROWS] * estimators.was_fitted_on(estimator, dataset.sample.size),
+        fitted_on_as_many_rows=estimators.was_fitted_on(estimator, dataset.sample.size),
+        warnings=notes,
     )
     abilities = estimators.abilities(estimator, len(classes))
     return Model(estimator, info, columns_of_fitted(estimator, dataset), abilities, classes)

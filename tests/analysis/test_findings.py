@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.naive_bayes import GaussianNB
 
 import evalreport
 from tests.analysis.samples import two_classes
@@ -38,6 +39,10 @@ ALARMS = {
     "overfitting": lambda: train(table(), "decision_tree"),
     "not_converged": lambda: train(table(), {"type": "logistic_regression", "params": {"max_iter": 1}}),
     "miscalibrated": lambda: stored(probability=PROBABILITY**0.4),
+    "seen_in_training": lambda: train(table(), GaussianNB().fit(table().drop(columns="y"), table().y)),
+    "ungrouped_rows": lambda: train(table().assign(customer_id=np.arange(400) // 4)),
+    "undefined_metric": lambda: stored(score=PROBABILITY, metrics=["log_loss"]),
+    "threshold_missed": lambda: stored(score=700 + PROBABILITY, threshold=0.5),
     "few_rows": lambda: stored(TRUTH[:30], probability=PROBABILITY[:30]),
     "rows_dropped": lambda: stored([None, *TRUTH[1:]], probability=PROBABILITY),
 }
@@ -49,6 +54,25 @@ def test_a_true_alarm(code):
     assert code in [finding.code for finding in findings]
     ranks = [["critical", "warning", "note"].index(finding.severity) for finding in findings]
     assert ranks == sorted(ranks)
+
+
+@pytest.mark.parametrize("metric", ["f1", "recall", "f1_macro", "ks"])
+def test_noise_is_not_excused_by_a_metric_on_which_anything_beats_the_baseline(metric):
+    noise = np.random.default_rng(1).random(len(TRUTH)) ** 2
+    first = stored(probability=noise, metrics=[metric]).results.findings[0]
+    assert (first.code, first.severity) == ("no_better_than_baseline", "critical")
+
+
+def test_the_baseline_stays_at_chance_when_the_classes_drift():
+    data = table().assign(y=np.random.default_rng(0).random(400) < np.linspace(0.9, 0.1, 400), day=np.arange(400))
+    rows = train(data, time="day").metrics.query("model == 'baseline'")
+    assert rows[rows.metric == "roc_auc"].value.item() == 0.5 and rows[rows.metric == "recall"].value.item() in (0, 1)
+
+
+def test_thresholds_are_named_only_when_they_miss_their_aim():
+    assert "threshold_missed" in codes(stored(probability=(PROBABILITY > 0.4) * 1.0, threshold={"top": 0.05}))
+    for rule in ({"top": 0.05}, {"recall": 0.9}, {"precision": 0.8}, 0.3):
+        assert codes(stored(probability=PROBABILITY, threshold=rule)) == []
 
 
 def test_rare_events_can_be_miscalibrated_by_little_in_absolute_terms():

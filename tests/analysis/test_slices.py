@@ -73,12 +73,22 @@ def test_a_weak_slice_is_named_and_chance_is_not():
 
 
 def test_a_column_that_helps_to_predict_makes_no_slice_weak():
-    (rare, low), (common, high) = two_classes(3000, 1, prevalence=0.1), two_classes(3000, 1, seed=1, prevalence=0.8)
-    results = evalreport.evaluate(
-        np.append(rare, common), probability=np.append(low, high), slices={"kind": np.repeat(["a", "b"], 3000)}
-    ).results
+    truth, score = two_classes(2000, 1, prevalence=0.1)
+    again = np.repeat(np.arange(2000), 1 + 19 * truth)  # the same ranking, where the class is far more common
+    kind = np.repeat(["a", "b"], [2000, len(again)])
+    scores = np.append(score, score[again] + 0.3)
+    results = evalreport.evaluate(np.append(truth, truth[again]), score=scores, slices={"kind": kind}).results
     overall, *within = [
         row.value for row in results.metrics if row.metric == "roc_auc" and row.model == "model" and not row.label
     ]
-    assert max(within) < overall - 0.1
+    assert max(within) < overall - 0.05
     assert [value.weak for value in results.slices[0].values] == [[], []]
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_a_weak_slice_is_found_when_it_holds_most_rows_or_is_one_group(grouped):
+    truth, site = np.arange(5000) % 2, np.where(np.arange(5000) < 4600, "large", "small")
+    wrong = np.random.default_rng(0).random(5000) < np.where(site == "large", 0.25, 0.04)
+    options = {"slices": {"site": site}, "group": site if grouped else None}
+    results = evalreport.evaluate(truth, predicted=truth ^ wrong, **options).results
+    assert [value.weak for value in results.slices[0].values] == [["model"], []]

@@ -63,3 +63,18 @@ def test_a_custom_metric_that_fails_is_undefined_and_one_that_ignores_weights_is
     assert "ZeroDivisionError" in measure(lambda truth, predicted: 1 / 0, scored([0, 1], predicted=[0, 1])).reason
     with pytest.raises(ConfigError, match="sample_weight"):
         measure(lambda truth, predicted: 1, scored([0, 1], predicted=[0, 1], weight=[1.0, 2.0]))
+
+
+def test_scikit_learns_functions_follow_the_positive_class():
+    case = scored([0, 0, 0, 1], predicted=[0, 0, 1, 1], positive=0, names=("bad", "good"))
+    assert measure(sk.f1_score, case).value == pytest.approx(measure("f1", case).value)
+
+
+def test_mistakes_in_a_custom_metric_are_not_hidden():
+    case = scored([0, 1], predicted=[0, 1])
+    with pytest.raises(ConfigError, match="no attribute 'meen'"):
+        measure(lambda truth, predicted: truth.meen(), case)
+    with pytest.raises(ConfigError, match="scorer"):
+        find_metric(sk.make_scorer(sk.f1_score))
+    with pytest.warns(UserWarning, match="given predicted labels"):
+        find_metric(lambda y, p: 0)

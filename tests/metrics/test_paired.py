@@ -96,3 +96,10 @@ def test_a_better_model_is_found():
 def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     assert holm([0.7, 0.6]) == [1, 1]
+
+
+def test_class_weights_change_nothing_about_auc():
+    plain = pair(600)
+    weight = np.where(plain[0].sample.truth == 1, 99.0, 1.0)
+    weighted = [scored(case.sample.truth, case.score, weight=weight) for case in plain]
+    assert difference("roc_auc", *weighted).p_value == pytest.approx(difference("roc_auc", *plain).p_value)

@@ -9,6 +9,7 @@ from scipy import optimize, special, stats
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 
+from evalreport.metrics import Scored
 from evalreport.metrics.catalogue import METRICS
 from tests.metrics.cases import cases, measure, random_case, scored
 
@@ -199,11 +200,23 @@ def test_undefined_values_give_the_reason(name, case, reason):
 
 
 def test_probabilities_of_zero_and_one():
-    truth, probability = [0, 0, 1, 1, 1, 0, 1], [0.0, 0.0, 1.0, 1.0, 0.0, 1.0, 1.0]
+    inside = random_case(np.random.default_rng(0), 3000, 2)
+    truth, probability = np.append(inside.sample.truth, [0, 0, 1, 1, 0]), np.append(inside.score, [0, 0, 0, 1, 1])
     case = scored(truth, probability)
     same("log_loss", case, sk.log_loss(truth, probability))
-    spread = special.logit(3 / 4) - special.logit(1 / 3)
-    same("calibration_slope", case, spread / (2 * special.logit(1 - np.finfo(float).eps)))
+    for name in ("calibration_slope", "calibration_intercept"):
+        same(name, case, measure(name, inside).value)
+        assert measure(name, case).low == pytest.approx(measure(name, inside).low, abs=1e-3)
+        assert "0 or 1" in measure(name, scored([0, 1, 1], [0, 1, 0])).reason
+
+
+def test_folds_are_pooled_for_scores_on_one_scale_and_for_average_precision_of_a_rare_class():
+    rng = np.random.default_rng(0)
+    truth = (np.arange(500) < 10).astype(int)
+    case = random_case(rng, 500, 2, truth=truth, fold=np.arange(500) % 5)
+    same("average_precision", case, sk.average_precision_score(truth, case.score))
+    same("roc_auc", case, np.mean([sk.roc_auc_score(truth[f::5], case.score[f::5]) for f in range(5)]))
+    same("roc_auc", Scored(case.sample, case.output, is_refitted=False), sk.roc_auc_score(truth, case.score))
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])

@@ -99,7 +99,7 @@ def test_a_fitted_model_that_does_not_match_the_data_is_refused(predictions, tab
 @pytest.mark.parametrize(("rows", "warns"), [(300, True), (200, False)])
 def test_a_model_fitted_on_as_many_rows_as_it_is_scored_on_is_suspect(predictions, table, classifier, rows, warns):
     run = predictions(table, model=classifier.fit(table[["x"]][:rows], table.y[:rows])).models["model"]
-    assert any("flatter" in warning for warning in run.info.warnings) == warns
+    assert run.info.fitted_on_as_many_rows == warns
 
 
 def test_a_column_that_was_text_in_training_must_be_read_as_text(predictions, table, tmp_path):
