@@ -12,7 +12,7 @@ from evalreport.data import rows
 from evalreport.data.classes import Classes, display_names, find_classes, find_positive, listed_classes
 from evalreport.data.columns import Columns
 from evalreport.data.distinct import Distinct, count_codes
-from evalreport.data.features import build_frame, describe_features, frame_as_given
+from evalreport.data.features import build_frame, describe_features, excluded_subjects, frame_as_given
 from evalreport.data.fingerprint import fingerprint
 from evalreport.data.limits import MOST_CLASSES
 from evalreport.data.roles import needs_features
@@ -65,7 +65,7 @@ def _from_source(source: Source) -> Dataset:
         class_rows=class_rows,
         dropped=dropped,
         notes=table.notes,
-        columns=described,
+        columns=described + excluded_subjects(config, columns),
         weight=options.weight,
         group=options.group,
         time=options.time,

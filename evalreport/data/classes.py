@@ -10,12 +10,23 @@ from evalreport.config import Config
 from evalreport.data.columns import Columns
 from evalreport.data.distinct import Distinct, renumber
 from evalreport.data.limits import MOST_CLASSES
-from evalreport.data.spelling import GAPS, as_number, counted, label_key, listing, natural_order, quoted, tidy
+from evalreport.data.spelling import (
+    GAPS,
+    as_number,
+    counted,
+    label_key,
+    listing,
+    natural_order,
+    near_spellings,
+    quoted,
+    tidy,
+)
 from evalreport.data.table import Table
 from evalreport.errors import did_you_mean
 from evalreport.predictions import Codes
 
 PAIRS = [("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("false", "true")]  # negative, positive
+_SLIP_RATIO = 30  # a label is written rightly at least this many times for each slip
 _BITS = {"false": Decimal(0), "true": Decimal(1), Decimal(0): "false", Decimal(1): "true"}
 
 
@@ -82,7 +93,7 @@ def without_gaps(columns: Columns, name: str, column: Distinct, is_trained: bool
         column = column.without(
             np.array([bool(missing.alike(label)) and label not in kept for label in column.names], np.bool_)
         )
-    doubtful = column.among(GAPS)
+    doubtful = column.spells_gap()
     if listed:
         known = Classes(map(tidy, listed))
         for at in np.flatnonzero(doubtful):
@@ -131,7 +142,27 @@ def find_classes(table: Table, name: str, target: Distinct, others: Sequence[str
         spellings = listing(target.names[at] for at in alike)
         remedy = "List the classes in dataset.classes: one spelling to merge them, or each to keep them apart."
         raise table.error(row, name, f"holds {spellings}, which may be one class or several. {remedy}")
+    for slip, meant in misspellings(target).items():
+        row, _ = target.first(np.array(target.names) == slip)
+        remedy = f"Correct it, set dataset.missing: [{quoted(slip)}], or list every class in dataset.classes."
+        raise table.error(
+            row, name, f"holds {quoted(slip)}, which may be a class or a slip for {quoted(meant)}. {remedy}"
+        )
     return Classes(natural_order(target.names))
+
+
+def misspellings(target: Distinct) -> dict[str, str]:
+    """Each very rare label that is a near spelling of a common one, with that one."""
+    rows = dict(zip(target.names, target.counts.tolist(), strict=True))
+    few = max(2, sum(rows.values()) / 1000)
+    commonest = {near: label for label in sorted(rows, key=rows.__getitem__) for near in near_spellings(label)}
+    return {
+        label: meant
+        for label in rows
+        if rows[label] <= few
+        for meant in sorted(commonest[near] for near in near_spellings(label))
+        if rows[meant] >= _SLIP_RATIO * rows[label] and label_key(meant) != label_key(label)
+    }
 
 
 def _usual_spelling(member: str, target: Distinct) -> str:

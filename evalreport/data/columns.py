@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from evalreport.config import DatasetConfig
 from evalreport.data.arrays import TEXT, Cells, from_numpy, is_date, is_number, is_text, matches, to_numpy
-from evalreport.data.dates import NO_DATE, date_readings, typed_dates
+from evalreport.data.dates import NO_DATE, date_readings, hours_of_day, typed_dates
 from evalreport.data.distinct import Distinct
 from evalreport.data.identifiers import is_named_as_identifier
 from evalreport.data.numbers import Numerals
@@ -51,7 +51,8 @@ def _may_hold_quantities(texts: Cells) -> bool:
     if len(texts) <= 10 * _SAMPLE:
         return bool(matches(texts, "(?s).*[0-9].*").any())
     sample = texts.take(from_numpy(np.arange(0, len(texts), len(texts) // _SAMPLE)))
-    return bool(Numerals.of(sample).is_number.any() or not np.isnat(date_readings(sample)).all())
+    has_times = hours_of_day(sample) is not None or not np.isnat(date_readings(sample)).all()
+    return bool(has_times or Numerals.of(sample).is_number.any())
 
 
 class Columns:
@@ -133,6 +134,9 @@ class Columns:
         numerals = Numerals.of(column.texts)
         if numerals.is_number.all():
             return self._finite(name, self._as_numbers(name, column, numerals))
+        if len(column.texts) > _FEW_LEVELS and (hours := hours_of_day(column.texts)) is not None:
+            self.note(name, "holds times of day, which were read as hours since midnight.")
+            return Typed("number", column.spread(hours, np.nan))
         readings = date_readings(column.texts)
         is_day = ~np.isnat(readings[0]) | ~np.isnat(readings[1])
         if is_day.all():
@@ -156,13 +160,13 @@ class Columns:
         return self.table.error(None, name, "holds lists, objects or bytes. It needs one plain value in each row.")
 
     def _as_categories(self, column: Distinct) -> Distinct:
-        gaps = column.among(GAPS)
+        gaps = column.spells_gap()
         if column.among(["emea", "apac", "latam", "eu"]).any() or (len(gaps) > 3 and matches(column.texts, "..").all()):
             gaps &= ~column.among(["na"])  # North America, or Namibia
         return column.without(gaps | column.among(self.missing))
 
     def _without_number_gaps(self, column: Distinct) -> Distinct:
-        return column.without(column.among([*NUMBER_GAPS, *self.missing]))
+        return column.without(column.spells_gap([*NUMBER_GAPS, *self.missing]))
 
     def _without_missing(self, values: Floats) -> Floats:
         for number in map(as_number, self.missing):

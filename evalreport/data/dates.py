@@ -31,11 +31,11 @@ _DAYS = {
     f"{_YEAR}[-/][01][0-9]": "ym",
     f"{_MONTH}[- ]{_YEAR}|[01]?[0-9]/{_YEAR}": "my",
 }
-_SPELLING = (
-    f"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<day>{'|'.join(_DAYS)})"
-    r"(?:(?:t|,? +)(?P<hour>[01]?[0-9]|2[0-3]):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:\.[0-9]+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>[0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?)?"
+_TIME = (
+    r"(?P<hour>[01]?[0-9]|2[0-3]):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:\.[0-9]+)?))?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>[0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?"
 )
+_SPELLING = f"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<day>{'|'.join(_DAYS)})(?:(?:t|,? +){_TIME})?"
 
 
 def typed_dates(cells: Cells) -> Dates:
@@ -61,6 +61,13 @@ def date_readings(texts: Cells) -> tuple[Dates, Dates]:
         return np.asarray(days.spread(midnights, NO_DATE) + time_of_day)
 
     return reading("dm"), reading("md")
+
+
+def hours_of_day(texts: Cells) -> Floats | None:
+    """The hours since midnight, if every text is a time of day such as `22:15`."""
+    if not matches(texts, _TIME).all():
+        return None
+    return _seconds(pc.extract_regex(pc.utf8_lower(texts), f"^{_TIME}$")) / 3600 % 24
 
 
 def _day(text: str, open_order: str) -> date | None:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from evalreport.data.arrays import TEXT, Cells, from_numpy, from_texts, matches, select, to_mask, to_numpy, to_text
-from evalreport.data.spelling import INVISIBLE, natural_order, tidy
+from evalreport.data.spelling import GAPS, INVISIBLE, SPREADSHEET_ERROR, calendar_order, natural_order, tidy
 from evalreport.dataset import Categories
 from evalreport.predictions import Codes, Mask
 
@@ -68,6 +68,10 @@ class Distinct:
         """Which texts are one of some spellings, in any case."""
         return matches(self.texts, "|".join(re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text) for text in spellings))
 
+    def spells_gap(self, also: Iterable[str] = ()) -> Mask:
+        """Which texts are a usual spelling of a missing cell, or one of some others."""
+        return self.among([*GAPS, *also]) | matches(self.texts, SPREADSHEET_ERROR)
+
     def without(self, gaps: Mask) -> "Distinct":
         """The column with some of its texts turned into gaps."""
         if not gaps.any():
@@ -92,10 +96,10 @@ class Distinct:
         return row, self.texts[int(self.codes[row])].as_py()
 
     def categories(self) -> Categories:
-        """The column as later stages take it: in natural order, unless it has too many values to show."""
+        """The column as later stages take it: in calendar or natural order, unless it has too many values to show."""
         if len(self.names) > _MOST_SHOWN:
             return Categories(self.codes, self.names)
-        places = {name: at for at, name in enumerate(natural_order(self.names))}
+        places = {name: at for at, name in enumerate(calendar_order(self.names) or natural_order(self.names))}
         return Categories(renumber(self.codes, [places[name] for name in self.names], len(places)), list(places))
 
 

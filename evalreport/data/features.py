@@ -1,13 +1,23 @@
 """The columns that models are given, and which of them are worth training on."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
+from evalreport.config import Config
 from evalreport.data.columns import Columns, Typed
 from evalreport.data.distinct import Distinct
-from evalreport.data.identifiers import FREE_TEXT, IDENTIFIER, ROW_INDEX, numbers_identify, text_identifies
+from evalreport.data.identifiers import (
+    FEWEST_SUBJECTS,
+    FREE_TEXT,
+    IDENTIFIER,
+    ROW_INDEX,
+    is_named_as_subject,
+    numbers_identify,
+    text_identifies,
+)
 from evalreport.data.roles import role_columns
 from evalreport.data.sources import Source
 from evalreport.data.spelling import listing
@@ -20,6 +30,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 EMPTY, CONSTANT, NOT_PLAIN = "empty", "constant", "lists or objects"
+_MOSTLY_UNIQUE = 0.98  # an identifier with more values than this share of the rows only has a few slips
 
 
 def describe_features(
@@ -80,8 +91,25 @@ def describe(columns: Columns, name: str, first_file: Mask | None = None) -> Col
     if name in columns.categorical and reason not in (EMPTY, CONSTANT):
         reason = None
     kind = "text" if reason == FREE_TEXT else column.kind
-    is_identifier = reason in (ROW_INDEX, IDENTIFIER)
-    return ColumnInfo(name=name, kind=kind, missing=int(column.gaps.sum()), left_out=reason, identifier=is_identifier)
+    info = ColumnInfo(name=name, kind=kind, missing=int(column.gaps.sum()), left_out=reason)
+    info.identifier = reason in (ROW_INDEX, IDENTIFIER)
+    if reason == IDENTIFIER:
+        values = column.values if isinstance(column.values, Distinct) else columns.categories(name)
+        info.repeats = FEWEST_SUBJECTS <= len(values.texts) <= _MOSTLY_UNIQUE * (columns.table.size - info.missing)
+    return info
+
+
+def excluded_subjects(config: Config, columns: Columns) -> list[ColumnInfo]:
+    """The repeating identifiers in `dataset.exclude`. Leaving one out does not keep its rows together."""
+    # A user's own estimator may pick its column from those that are described, so it must not find these there.
+    are_named = {isinstance(model.type, str) for model in config.models.values() if not model.is_stored}
+    if config.dataset.group is not None or are_named != {True}:
+        return []
+    described = []
+    for name in filter(is_named_as_subject, dict.fromkeys(map(columns.table.name, columns.options.exclude))):
+        with suppress(DataError):  # an excluded column need not be readable
+            described.append(describe(columns, name))
+    return [info for info in described if info.repeats and info.name not in (columns.options.features or [])]
 
 
 def _reason_to_leave_out(name: str, column: Typed, first_file: Mask | None) -> str | None:

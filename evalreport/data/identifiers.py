@@ -11,15 +11,23 @@ from evalreport.data.spelling import words
 from evalreport.predictions import Floats
 
 ROW_INDEX, IDENTIFIER, FREE_TEXT = "a row index", "an identifier", "free text"
+FEWEST_SUBJECTS = 10
 
+_SUBJECTS = (
+    "animal|client|customer|cust|employee|individual|member|participant|patient|person|respondent|student|subject"
+    "|subj|user"
+)
 _THINGS = (
-    "account|application|case|client|customer|cust|device|employee|household|invoice|loan|member|order|participant"
-    "|passenger|patient|person|record|respondent|row|sample|serial|session|student|subject|ticket|transaction|user"
+    f"{_SUBJECTS}|account|application|case|device|household|invoice|loan|order|passenger|record|row|sample|serial"
+    "|session|ticket|transaction"
 )
 _INDEX_NAME = re.compile(r"unnamed \d+( \d+)?|index level \d+|level 0|index|idx|row ?(index|names?|num|number|no|nr)?")
 _IDENTIFIER_NAME = re.compile(
     r"(.* )?(id|uuid|guid|identifier|ssn|iban)( \d+)?|id .*"
     rf"|(.* )?({_THINGS}|phone) ?(id|key|no|nr|num|number|code|ref)"
+)
+_SUBJECT_NAME = re.compile(
+    rf"id|uuid|guid|identifier|(.* )?({_THINGS}) ?id|id ?({_THINGS})|({_SUBJECTS})( ?(key|no|nr|num|number|code|ref))?"
 )
 _REMARK_NAME = re.compile(r"(.* )?(comments?|notes?|remarks?|description|text|message)")
 
@@ -29,8 +37,15 @@ def is_named_as_identifier(name: str) -> bool:
     return bool(_IDENTIFIER_NAME.fullmatch(" ".join(words(name))))
 
 
+def is_named_as_subject(name: str) -> bool:
+    """Whether a column's name says whom a row is about, as `id`, `patient` and `customer_id` do."""
+    return bool(_SUBJECT_NAME.fullmatch(" ".join(words(name))))
+
+
 def _identifies(name: str, distinct: int, rows: int) -> bool:
     """Whether a column named as an identifier has too many values to be a category, as `region_id` is."""
+    if is_named_as_subject(name) and distinct >= FEWEST_SUBJECTS:
+        return True
     return is_named_as_identifier(name) and distinct > max(3, min(rows / 5, 100))
 
 

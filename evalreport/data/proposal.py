@@ -12,15 +12,16 @@ import yaml
 
 from evalreport.config import DatasetConfig
 from evalreport.config.schema import DEFAULT_FOLDS, MOST_MODELS
-from evalreport.data.classes import Classes, conventional_pair, find_classes, without_gaps
+from evalreport.data.classes import Classes, conventional_pair, find_classes, misspellings, without_gaps
 from evalreport.data.columns import Columns
 from evalreport.data.distinct import Distinct
 from evalreport.data.features import is_trailing_separator
 from evalreport.data.formats import read_file
+from evalreport.data.limits import MOST_CLASSES
 from evalreport.data.roles import column_problem
 from evalreport.data.rows import without_headers
-from evalreport.data.spelling import GAPS, counted, fold, label_key, listing, natural_order, quoted, words
-from evalreport.data.survey import Stored, Survey, find_predictions, likely_targets
+from evalreport.data.spelling import counted, fold, label_key, listing, natural_order, quoted, words
+from evalreport.data.survey import Doubt, Stored, Survey, find_predictions, likely_targets
 from evalreport.data.table import Request, Table, starred
 from evalreport.errors import DataError, InputError
 from evalreport.predictions import Codes
@@ -37,7 +38,7 @@ def propose_config(path: Path, target: str | None, folder: Path) -> str:
     """YAML that runs from `folder`, with comments that say what was guessed."""
     named = frozenset([fold(target)] if target is not None else [])
     options = _options(target or "")
-    table = read_file(path, Request(options, named, named))
+    table = read_file(path, Request(options, named, named), if_absent="Check its name and folder.")
     if not table.size:
         raise DataError(f"{path}: the table has no rows.")
     if target is None:
@@ -69,8 +70,9 @@ def _relative(path: Path, folder: Path) -> str:
 
 def _study(table: Table, target: str) -> "Proposal":
     columns, labels = without_headers(Columns(table, _options(target)), target)
-    missing = labels.without(~labels.among(GAPS)).names
-    columns = Columns(columns.table, _options(target, missing))
+    missing = labels.without(~labels.spells_gap()).names
+    slips = misspellings(labels) if len(labels.texts) <= MOST_CLASSES else {}
+    columns = Columns(columns.table, _options(target, [*missing, *slips]))
     labels = without_gaps(columns, target, labels, is_trained=False)
     table, labels = columns.table.keep(labels.codes >= 0), labels.keep(labels.codes >= 0)
     spellings = _main_spellings(labels)
@@ -84,13 +86,16 @@ def _study(table: Table, target: str) -> "Proposal":
     survey.look_at([name for name in table.columns if name != target])
     survey.settle(classes)
     truth = classes.encode(table, target, labels)
-    stored = find_predictions(survey, classes, truth)
+    stored, doubts = find_predictions(survey, classes, truth)
     if not stored:
         without_gaps(survey.columns, target, labels, is_trained=True)  # refuses a target too sparse to train on
-    proposal = Proposal(survey, target, classes, is_merged, truth, dict(list(stored.items())[: MOST_MODELS - 1]))
+    stored = dict(list(stored.items())[: MOST_MODELS - 1])
+    proposal = Proposal(survey, target, classes, is_merged, slips, truth, stored, doubts)
     if not (stored or proposal.features):
-        causes = [str(error) for error in survey.problems.values()]
-        raise DataError("\n".join([f"{table.source}: found no predictions, and no column to learn from.", *causes[:5]]))
+        causes = [*proposal.doubt_lines(), *map(str, survey.problems.values())]
+        raise DataError(
+            "\n".join([f"{table.source}: found no sure predictions, and no column to learn from.", *causes[:5]])
+        )
     return proposal
 
 
@@ -108,13 +113,17 @@ class Proposal:
     target: str
     classes: Classes
     is_merged: bool  # some class is spelled in several ways
+    slips: dict[str, str]  # labels that are left out, each with the class that it may stand for
     truth: Codes
     stored: dict[str, Stored]
+    doubts: list[Doubt]
 
     def __post_init__(self) -> None:
         self.class_rows = np.bincount(self.truth, minlength=len(self.classes))
         self.split_column, self.group = self.survey.split_column(), self.survey.group_column()
-        self.others = {name: info for name, info in self.survey.described.items() if not self._has_role(name)}
+        self.doubted = [name for doubt in self.doubts for name in doubt.columns if not self._has_role(name)]
+        described = self.survey.described.items()
+        self.others = {name: info for name, info in described if not (self._has_role(name) or name in self.doubted)}
         self.features = [name for name, info in self.others.items() if info.left_out is None]
         self.trains = not self.stored or (len(self.features) >= _FEATURES_BESIDE_STORED and self.class_rows.min() >= 10)
 
@@ -150,6 +159,8 @@ class Proposal:
             yield _entry("  positive", names[positive], f"a guess ({why}); the other is {quoted(names[1 - positive])}")
         if missing := self.survey.columns.missing:
             yield _entry("  missing", missing, "a guess: these are read as missing cells")
+        for slip, meant in self.slips.items():
+            yield f"  #   {quoted(slip)} looks like a slip for {quoted(meant)}. If it is a class, list all in classes."
 
     def _positive(self) -> tuple[int, str]:
         for model in self.stored.values():
@@ -175,8 +186,11 @@ class Proposal:
             return
         if categorical := self.survey.columns.options.categorical:
             yield _entry("  categorical", categorical, "a few numbers and a word or two")
-        if problems := self.survey.problems:
-            yield _entry("  exclude", list(problems), "until these are settled:")
+        problems = self.survey.problems
+        if self.doubted or problems:
+            yield _entry("  exclude", [*self.doubted, *problems], "until these are settled:")
+            if self.doubted:
+                yield f"  #   {listing(self.doubted)} may hold predictions, which a model must not learn from."
             source = self.survey.columns.table.source
             for error in list(problems.values())[:20]:
                 yield f"  #   {quoted(Path(source).name + str(error).removeprefix(source), 500)[1:-1]}"
@@ -189,14 +203,22 @@ class Proposal:
     def _model_lines(self) -> Iterator[str]:
         yield _entry("models", None, "a no-skill baseline is always added")
         for name, model in self.stored.items():
-            yield _entry(
-                f"  {_scalar(f'{name}_' if name in (BASELINE, 'linear') else name[:100])}", model, "stored predictions"
-            )
+            is_by_place = isinstance(columns := model.get("probability"), dict) and len(columns) > 1
+            comment = "stored predictions" + ", matched to the classes by their order: a guess" * is_by_place
+            yield _entry(f"  {_model_key(name)}", model, comment)
+        yield from self.doubt_lines()
         if self.trains:
             yield _entry("  linear", "logistic_regression")
         if not self.stored:
             is_small = len(self.truth) < 1000 or len(self.classes) > 20  # boosting grows a tree for each class
             yield _entry("  forest", "random_forest") if is_small else _entry("  boosting", "gradient_boosting")
+
+    def doubt_lines(self) -> Iterator[str]:
+        """Models that are commented out."""
+        for doubt in self.doubts:
+            if doubt.model:
+                check = "higher means the positive class" if "score" in doubt.model else "each class has its own column"
+                yield _entry(f"  # {_model_key(doubt.name)}", doubt.model, f"to score it, if {check}")
 
     def _split_lines(self) -> Iterator[str]:
         if self.split_column is not None:
@@ -225,6 +247,10 @@ class Proposal:
         few = [name for name in self.features if isinstance(v := typed[name].values, Distinct) and len(v.texts) <= 12]
         if few:
             yield _entry("# slices", few[:2], "to score each value apart; the page then names the values")
+
+
+def _model_key(name: str) -> str:
+    return _scalar(f"{name}_" if name in (BASELINE, "linear") else name[:100])
 
 
 def _entry(key: str, value: Any, comment: str = "") -> str:

@@ -11,9 +11,15 @@ GAPS = frozenset(
     | {"#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
 NUMBER_GAPS = GAPS | {"none", "nil", "nat", "n.a.", "-nan", "missing", ".", "..", "-", "--", "–", "—"}
+# Errors in other languages, as #WERT!, #¿NOMBRE? and #N/D. This is for Arrow, whose patterns are RE2's.
+SPREADSHEET_ERROR = r"(?-i:#[¡¿]?\p{Lu}[\p{Lu}/0_. ]*[!?]|#\p{Lu}/\p{Lu})"
 
 INVISIBLE = "\0\x1a\u200b\u200e\u200f\ufeff"  # NUL, end of file, zero-width space, direction marks, byte order mark
 
+_CALENDARS = (
+    "monday tuesday wednesday thursday friday saturday sunday",
+    "january february march april may june july august september october november december",
+)
 _EXACT = Context(prec=100)
 _NUMBER = re.compile(r"[-+]?([0-9]{1,40}([.,][0-9]*)?|\.[0-9]+)(e[-+]?[0-9]{1,3})?", re.IGNORECASE)
 
@@ -50,6 +56,25 @@ def natural_order(labels: Iterable[str]) -> list[str]:
         return number is None, number or Decimal(), re.sub("[0-9]+", lambda digits: digits[0].zfill(20), label), label
 
     return sorted(labels, key=key)
+
+
+def calendar_order(labels: list[str]) -> list[str] | None:
+    """Labels in the order of the week or the year, if all are English days or all are months, in full or cut short."""
+    for calendar in _CALENDARS:
+        places = {name[:end]: at for at, name in enumerate(calendar.split()) for end in range(3, len(name) + 1)}
+        if all(label_key(label) in places for label in labels):
+            return sorted(labels, key=lambda label: places[str(label_key(label))])
+    return None
+
+
+def near_spellings(label: str) -> set[str]:
+    """A label, whole and with one letter dropped. Labels share one of these if a slip of the finger parts them.
+
+    Digits, first letters and short words are kept, since they are what tells `type A` from `type B`.
+    """
+    text = fold(label)
+    places = [at for word in re.finditer(r"[^\W\d_]{3,}", text[:100]) for at in range(word.start() + 1, word.end())]
+    return {text, *(text[:at] + text[at + 1 :] for at in places)}
 
 
 def words(name: str) -> list[str]:

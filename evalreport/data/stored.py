@@ -12,7 +12,7 @@ from evalreport.data.columns import Columns
 from evalreport.data.distinct import Distinct
 from evalreport.data.limits import MOST_CLASSES
 from evalreport.data.roles import is_pattern, number_key
-from evalreport.data.spelling import GAPS, as_number, label_key, listing, natural_order, quoted, words
+from evalreport.data.spelling import as_number, label_key, listing, natural_order, quoted, words
 from evalreport.data.table import starred
 from evalreport.predictions import Codes, Floats, Mask, Output
 
@@ -72,7 +72,7 @@ class StoredModels:
         return classes
 
     def _unseen_classes(self, name: str, column: Distinct, classes: Classes) -> list[str]:
-        gaps = column.among([*GAPS, *self.columns.missing])
+        gaps = column.spells_gap(self.columns.missing)
         is_unseen = np.array([not classes.alike(label) for label in column.names], np.bool_) & ~gaps
         unseen = column.without(~is_unseen).names
         if not unseen:
@@ -134,7 +134,7 @@ class StoredModels:
     def _predicted(self, name: str, classes: Classes) -> Codes:
         column = self.labels[name]
         is_class = np.array([classes.find(label) is not None for label in column.names], np.bool_)
-        column = column.without(column.among([*GAPS, *self.columns.missing]) & ~is_class)
+        column = column.without(column.spells_gap(self.columns.missing) & ~is_class)
         self._require(name, column.codes < 0)
         return np.maximum(classes.encode(self.columns.table, name, column), 0)
 

@@ -1,6 +1,7 @@
 """A first look at an unknown table: what each of its columns is likely to be for."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
@@ -8,10 +9,10 @@ from evalreport.data.classes import Classes, conventional_pair
 from evalreport.data.columns import Columns, StrayWordsError, Typed
 from evalreport.data.distinct import Distinct
 from evalreport.data.features import describe
-from evalreport.data.identifiers import ROW_INDEX
+from evalreport.data.identifiers import FEWEST_SUBJECTS, ROW_INDEX, is_named_as_subject
 from evalreport.data.limits import MOST_CLASSES
 from evalreport.data.rows import TEST_WORDS, TRAINING_WORDS
-from evalreport.data.spelling import GAPS, fold, words
+from evalreport.data.spelling import fold, words
 from evalreport.data.stored import named_class
 from evalreport.errors import DataError
 from evalreport.predictions import Codes, Floats
@@ -22,8 +23,19 @@ _OUTCOME_WORDS = {"status", "default", "churn", "fraud", "survived", "diagnosis"
 _PREDICTION_WORDS = {"pred", "preds", "predict", "predicted", "prediction", "predictions", "yhat", "hat", "model"}
 _PROBABILITY_WORDS = _PREDICTION_WORDS | {"p", "pr", "prob", "proba", "probability", "score", "risk", "propensity"}
 _SCORE_WORDS = _PREDICTION_WORDS | {"y", "raw", "score", "scores", "logit", "logits", "decision", "function", "margin"}
+_SURE_WORDS = (_PREDICTION_WORDS - {"hat", "model"}) | {"proba", "probability", "logit", "propensity"}
+_VERSION_WORDS = {"old", "new", "current", "previous", "model", "baseline", "champion", "challenger"}
 
 Stored = dict[str, str | dict[str, str]]  # the keys of one stored model
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Columns that look like a model's answers, but that only their owner can say how to read."""
+
+    name: str
+    columns: list[str]
+    model: Stored | None  # how they might be scored
 
 
 @dataclass
@@ -74,13 +86,13 @@ class Survey:
         return None
 
     def group_column(self) -> str | None:
-        """The identifier with the most values, of those that some rows share."""
+        """Of the identifiers that some rows share, one named as a subject, and then the one with the most values."""
         counts = {}
         for name, info in self.described.items():
             if info.identifier and not info.missing and info.left_out != ROW_INDEX:
                 counts[name] = len(self.columns.written(name).texts)
-        shared = [name for name, count in counts.items() if 20 <= count < self.columns.table.size]
-        return max(shared, key=counts.__getitem__, default=None)
+        shared = [name for name, count in counts.items() if FEWEST_SUBJECTS <= count < self.columns.table.size]
+        return max(shared, key=lambda name: (is_named_as_subject(name), counts[name]), default=None)
 
 
 def likely_targets(columns: Columns) -> dict[str, list[str]]:
@@ -88,52 +100,73 @@ def likely_targets(columns: Columns) -> dict[str, list[str]]:
     names, found = list(columns.table.columns), {}
     for name in filter(columns.is_plain, names):
         column = columns.written(name)
-        labels = column.without(column.among(GAPS))
+        labels = column.without(column.spells_gap())
         is_named = bool(set(words(name)) & _TARGET_WORDS)
         if 2 <= len(labels.texts) <= min(MOST_CLASSES if is_named else 20, max(2, columns.table.size / 2)):
             found[name] = labels.names
 
-    def promise(name: str) -> tuple[bool, bool, bool, bool, int]:
+    file_words = set(words(Path(columns.table.source).stem))
+
+    def promise(name: str) -> tuple[int, ...]:
         spoken = set(words(name))
-        is_at_edge = name in (names[0], names[-1])
+        is_few = len(found[name]) <= 10
         is_prediction = bool(spoken & _PREDICTION_WORDS)
         return (
             not is_prediction,
             bool(spoken & _TARGET_WORDS),
-            bool(spoken & _OUTCOME_WORDS),
-            is_at_edge,
+            bool(spoken & _OUTCOME_WORDS) + (is_few and set() < spoken <= file_words),
+            is_few and name in (names[0], names[-1]),
             -len(found[name]),
         )
 
     return {name: found[name] for name in sorted(found, key=promise, reverse=True)}
 
 
-def find_predictions(survey: Survey, classes: Classes, truth: Codes) -> dict[str, Stored]:
-    """The models whose answers the table seems to hold, by name."""
+def find_predictions(survey: Survey, classes: Classes, truth: Codes) -> tuple[dict[str, Stored], list[Doubt]]:
+    """The models whose answers the table seems to hold, by name, and the other columns that look like answers."""
     numbers = survey.complete_numbers()
     shares = {name: values for name, values in numbers.items() if values.min() >= 0 and values.max() <= 1}
     shares = {name: values for name, values in shares.items() if (values % 1).any()}
     models: dict[str, Stored] = {}
+    taken: set[str] = set()
     for pattern, names in _class_patterns(shares, classes).items():
         models["_".join(words(pattern)) or "model"] = {"probability": pattern}
-        numbers = {name: values for name, values in numbers.items() if name not in names}
+        taken |= set(names)
+    doubts = []
+    for stem, names in _families({name: values for name, values in shares.items() if name not in taken}).items():
+        model: Stored = {"probability": dict(zip(classes.names, names, strict=False))}
+        if _follow_classes([shares[name] for name in names], classes, truth):
+            models[stem] = model
+        else:
+            doubts.append(Doubt(stem, names, model))
+        taken |= set(names)
+    suspects = [name for name in survey.typed if name not in taken and _is_named_as_answer(survey, name, classes)]
     for name, values in numbers.items() if len(classes) == 2 else ():
         spoken = set(words(name))
-        if name in shares and spoken & {"confidence", "conf"}:
+        is_score = name in suspects or (spoken <= _SCORE_WORDS and spoken != {"y"})
+        if name in taken or (name in shares and spoken & {"confidence", "conf"}):
             continue
         if name in shares and _is_probability(name, values, truth, classes, len(survey.described)):
             named = named_class(name, classes)
             models[name] = {"probability": name if named is None else {classes.names[named]: name}}
-        elif spoken <= _SCORE_WORDS and spoken != {"y"} and len(survey.described) <= 4 and len(np.unique(values)) > 2:
+        elif is_score and len(survey.described) <= 4 and len(np.unique(values)) > 2:
             models[name] = {"score": name}
     labels = [name for name in survey.typed if name not in shares and _is_predicted(survey, name, classes, truth)]
     features = [info for info in survey.described.values() if info.left_out is None]
     if not models and 2 * len(labels) < len(features):  # among many columns, they are just features on the same scale
         labels = [name for name in labels if set(words(name)) & _PREDICTION_WORDS]
+    for name in (name for name in suspects if name not in models and name not in labels):
+        can_rank = len(classes) == 2 and name in numbers
+        doubts.append(Doubt(name, [name], {"score": name} if can_rank else None))
     confidences = [name for name in shares if set(words(name)) & {"confidence", "conf"}]
+    return _with_labels(models, labels, confidences if len(classes) == 2 else []), doubts
+
+
+def _with_labels(models: dict[str, Stored], labels: list[str], confidences: list[str]) -> dict[str, Stored]:
+    """A lone column of labels belongs with a lone model or confidence. Others are models of their own."""
     if len(labels) == 1 and len(models) == 1:
         return {name: {"predicted": labels[0]} | model for name, model in models.items()}
-    if len(labels) == 1 and len(confidences) == 1 and len(classes) == 2:
+    if len(labels) == 1 and len(confidences) == 1:
         return models | {"model": {"predicted": labels[0], "confidence": confidences[0]}}
     return models | {name: {"predicted": name} for name in labels}
 
@@ -146,9 +179,40 @@ def _class_patterns(shares: dict[str, Floats], classes: Classes) -> dict[str, li
         for at in {folded.find(first), folded.rfind(first)} - {-1}:
             before, after = folded[:at], folded[at + len(first) :]
             names = [by_fold.get(f"{before}{fold(label)}{after}", "") for label in classes.names]
-            if all(names) and len(name) == len(folded) and np.allclose(sum(shares[n] for n in names), 1, 0, 0.02):
+            if all(names) and len(name) == len(folded) and _add_up(shares, names):
                 patterns[f"{name[:at]}*{name[at + len(first) :]}"] = names
     return patterns
+
+
+def _families(shares: dict[str, Floats]) -> dict[str, list[str]]:
+    """Columns such as `proba_0` to `proba_3`, which start alike and add up to 1, by how they start."""
+    families: dict[str, list[str]] = {}
+    for name in shares:
+        spoken = words(name)
+        if ends := [at + 1 for at, word in enumerate(spoken) if word in _PROBABILITY_WORDS]:
+            families.setdefault("_".join(spoken[: ends[0]]), []).append(name)
+    return {stem: names for stem, names in families.items() if len(names) > 1 and _add_up(shares, names)}
+
+
+def _add_up(shares: dict[str, Floats], names: list[str]) -> bool:
+    return bool(np.allclose(sum(shares[name] for name in names), 1, 0, 0.02))
+
+
+def _follow_classes(columns: list[Floats], classes: Classes, truth: Codes) -> bool:
+    """Whether the columns are in the order of the classes: each is at its highest in the rows of its own."""
+    rows = np.maximum(np.bincount(truth), 1)
+    highest = [int((np.bincount(truth, values) / rows).argmax()) for values in columns]
+    return highest == list(range(len(classes)))
+
+
+def _is_named_as_answer(survey: Survey, name: str, classes: Classes) -> bool:
+    """Whether a feature is called something like `y_pred`, `old_score` or `p_churn`, and not `credit_score`."""
+    spoken = {word for word in words(name) if not word.isdigit()}
+    subject = _VERSION_WORDS.union(*map(words, [survey.columns.options.target or "", *classes.names]))
+    rest = spoken - (_PROBABILITY_WORDS - _VERSION_WORDS)
+    is_score = set() < rest < spoken and rest <= subject and survey.described[name].kind == "number"
+    is_sure = bool(spoken & _SURE_WORDS) or words(name)[-1:] == ["prob"]  # as a first word, it may be "problem"
+    return not survey.described[name].left_out and (is_score or is_sure)
 
 
 def _is_probability(name: str, values: Floats, truth: Codes, classes: Classes, width: int) -> bool:

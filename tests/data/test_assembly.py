@@ -64,3 +64,25 @@ for path in ("d.csv", "d.parquet"):
 print([name for name in ("pandas", "sklearn") if name in sys.modules])
 """
     assert subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize("names", [["Mon", "Thur", "Friday"], ["JAN", "May", "Sept."], ["Mars", "May", "Sun"]])
+def test_days_and_months_are_in_calendar_order(load, names):
+    data = {"y": [0, 1, 0], "p": [0.1, 0.9, 0.2], "when": names[::-1]}
+    assert load(data, config={"slices": ["when"]}).slices["when"].names == names
+
+
+@pytest.mark.parametrize(
+    ("file", "write", "says"),
+    [
+        ("d.feather", pd.DataFrame.to_feather, "Feather"),
+        ("d.csv.bz2", pd.DataFrame.to_csv, "bzip2"),
+        ("d.csv.xz", pd.DataFrame.to_csv, "xz"),
+        ("d.pkl", pd.DataFrame.to_pickle, "pickle"),
+        ("d.xls", pd.DataFrame.to_html, "web page"),
+        ("d.json", pd.DataFrame.to_json, 'orient="records"'),
+    ],
+)
+def test_a_format_that_is_not_read_is_named(refusal, tmp_path, file, write, says):
+    write(pd.DataFrame({"y": [0, 1], "p": [0.1, 0.9]}), tmp_path / file)
+    assert says in refusal(tmp_path / file)

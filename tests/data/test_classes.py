@@ -98,3 +98,20 @@ def test_a_thousand_classes_and_half_star_ratings_are_classes(load):
 
 def test_training_needs_two_classes(refusal):
     assert "training needs two" in refusal("y,x\n1,3\n1,4\n", model="lda")
+
+
+@pytest.mark.parametrize("slip", ["Yse", "Ye", "Yess", "Yez", "Noo"])
+def test_a_rare_near_spelling_is_ambiguous(load, refusal, slip):
+    labels = ["Yes", "No"] * 200 + [slip]
+    data, model = {"y": labels, "said": ["No"] * 401}, {"predicted": "said"}
+    assert f'row 401: column "y" holds "{slip}", which may be a class or a slip' in refusal(data, model=model)
+    assert load(data, model=model, missing=[slip]).classes == ["No", "Yes"]
+    assert len(load(data, model=model, classes=["No", "Yes", slip]).classes) == 3
+
+
+@pytest.mark.parametrize(
+    ("common", "rare", "rows"), [("type A", "type B", 1), ("class1", "class2", 1), ("cat", "bat", 1), ("cat", "car", 5)]
+)
+def test_a_rare_class_is_no_slip(load, common, rare, rows):
+    labels = [common, "other"] * 200 + [rare] * rows
+    assert rare in load({"y": labels, "said": labels}, model={"predicted": "said"}).classes

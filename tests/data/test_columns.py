@@ -116,3 +116,15 @@ def test_day_and_month_that_could_be_either_need_the_key(read, refusal, as_csv):
     assert all(words in message for words in ("d.csv:3", "03/04/2024", "dataset.day_first"))
     assert read(cells, day_first=True)[1] == datetime(2024, 4, 3)
     assert read(cells, day_first=False)[1] == datetime(2024, 3, 4)
+
+
+@pytest.mark.parametrize("error", ["#WERT!", "#NV", "#¡VALOR!", "#¿NOMBRE?", "#N/D", "#ДЕЛ/0!", "#ÉRTÉK!"])
+def test_spreadsheet_errors_are_missing_in_any_language(load, as_csv, error):
+    np.testing.assert_array_equal(load(as_csv(["3", error, "5", "4"]), model="lda").frame["x"], [3, NAN, 5, 4])
+    assert load(as_csv(["a", error, "#win!", "#FF0000"]), model="lda").info.columns[0].missing == 1
+
+
+def test_times_of_day_are_hours(load, as_csv):
+    dataset = load(as_csv([*(f"{hour}:30" for hour in range(24)), "1:15:36 PM", ""]), model="lda")
+    np.testing.assert_allclose(dataset.frame["x"], [*np.arange(24) + 0.5, 13.26, NAN])
+    assert dataset.features == ["x"]

@@ -69,3 +69,27 @@ def test_no_cell_or_folder_enters_the_description(load, tmp_path):
     text = msgspec.json.encode(msgspec.structs.replace(info, fingerprint="")).decode()
     assert len(info.notes) == 4
     assert not any(secret in text for secret in ("SECRET", "4242", tmp_path.name))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "repeats"),
+    [
+        *((name, np.arange(ROWS) % 12, True) for name in ("id", "subject", "Patient", "customer_id", "patientNo")),
+        ("subject", [f"S{row % 10}" for row in range(ROWS)], True),
+        ("id", [f"S{min(row, ROWS - 2)}" for row in range(ROWS)], False),
+    ],
+)
+def test_a_subject_is_no_feature_and_is_known_to_repeat(load, name, values, repeats):
+    dataset = load(BASE | {name: values}, model="lda")
+    assert (dataset.features, dataset.info.columns[1].repeats) == (["x"], repeats)
+
+
+@pytest.mark.parametrize(("name", "count"), [("region_id", 12), ("loan code", 12), ("subject", 9)])
+def test_a_category_with_a_name_like_an_identifier_is_a_feature(load, name, count):
+    assert load(BASE | {name: np.arange(ROWS) % count}, model="lda").features == ["x", name]
+
+
+def test_an_excluded_subject_still_repeats(load):
+    dataset = load(BASE | {"patient": np.arange(ROWS) // 4}, model="lda", exclude=["patient"])
+    assert [column.name for column in dataset.info.columns if column.repeats] == ["patient"]
+    assert list(dataset.frame) == ["x"]

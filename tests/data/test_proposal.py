@@ -110,3 +110,47 @@ def test_users_text_stays_text(propose, target, label):
     assert (values["dataset"]["target"], values["dataset"]["positive"]) == (tidy(target), tidy(label))
     assert dataset.classes[dataset.sample.positive] == tidy(label)
     assert "seed" not in values and text.replace("\n", "").isprintable()
+
+
+def test_a_few_subjects_are_the_group(propose):
+    columns = {"y": Y, "x": P * 9, "subject": np.arange(300) // 30, "visit_id": np.arange(300) % 150}
+    assert propose(columns)[1]["dataset"]["group"] == "subject"
+
+
+def test_numbered_probabilities_are_one_model(propose):
+    _, values, dataset = propose({"y": Y, "predict": SAID, "p0": P, "p1": 1 - P}, "y")
+    assert values["models"] == {"p": {"predicted": "predict", "probability": {"left": "p0", "stayed": "p1"}}}
+    assert dataset.frame is None
+
+
+@pytest.mark.parametrize(
+    ("columns", "line"),
+    [
+        ({"proba_0": 1 - P, "proba_1": P}, "# proba: {probability: {left: proba_0, stayed: proba_1}}"),
+        ({"p_churn": 100 * P}, "# p_churn: {score: p_churn}"),
+        ({"old_score": 300 + 500 * P}, "# old_score: {score: old_score}"),
+    ],
+)
+def test_doubtful_predictions_are_not_trained_on(propose, columns, line):
+    features = {name: RANDOM.normal(size=300) for name in ("credit_score", "risk", "model_year", "p2", "ProbSolv")}
+    text, values, dataset = propose({"churn": Y} | features | columns, "churn")
+    assert (values["dataset"]["exclude"], dataset.features) == (list(columns), list(features))
+    assert line in text
+
+
+def test_shares_of_a_whole_are_features(propose):
+    other = RANDOM.random(300).round(4)
+    assert propose({"y": Y, "sand": other, "clay": 1 - other})[2].features == ["sand", "clay"]
+
+
+def test_a_slip_in_the_target_is_left_out_and_named(propose):
+    text, _, dataset = propose({"y": ["stayde", *Y[1:]], "x": P * 9})
+    assert dataset.classes == ["left", "stayed"] and '"stayde" looks like a slip for "stayed"' in text
+
+
+def test_the_column_named_as_the_file_is_the_likeliest_target(tmp_path):
+    columns = {"x": P, "Sex": SAID, "Attrition": Y, "years": np.arange(300) % 18}
+    pd.DataFrame(columns).to_csv(path := tmp_path / "hr_attrition.csv", index=False)
+    with pytest.raises(InputError) as caught:
+        propose_config(path, None, tmp_path)
+    assert [line.split('"')[1] for line in str(caught.value).splitlines()[1:]] == ["Attrition", "Sex", "years"]

@@ -40,6 +40,9 @@ def read_json_lines(path: Path, request: Request) -> Table:
     for records in [_array(path, content)] if is_array else _batches(path, content):
         columns = {}
         rows += len(records)
+        if rows == 1 and {type(value) for value in records[0].values()} in ({dict}, {list}):
+            remedy = 'Write an object for each row: in pandas, to_json(orient="records").'
+            raise DataError(f"{path}: this is one JSON object that holds the whole table. {remedy}")
         for key, values in _columns(path, records, rows):
             keys[key] = None
             if request.wants(key):

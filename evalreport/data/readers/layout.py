@@ -93,7 +93,7 @@ def footer_length(head: Sequence[Row], tail: Sequence[Row], labels: set[str]) ->
 def _reads_as_footer(cells: list[str], is_set_apart: bool, is_long_table: bool) -> bool:
     label, rest = fold(cells[0]), cells[1:]
     if _TOTAL.fullmatch(label) or (is_long_table and _STATISTIC.fullmatch(label)):
-        return all(FIGURE.fullmatch(cell) or fold(cell) in NUMBER_GAPS for cell in rest)
+        return all(FIGURE.fullmatch(cell) or fold(cell) in NUMBER_GAPS or cell.startswith("#") for cell in rest)
     return not rest and bool(_FOOTNOTE.fullmatch(label) or (is_set_apart and " " in label))
 
 

@@ -18,6 +18,7 @@ PYTHON_SOURCE = "data from Python"
 
 def named_columns(data: Any) -> list[tuple[Any, Any]]:
     """Each column of a Python object, as it is, with its name."""
+    check_is_collected(data)
     if isinstance(data, Mapping) or _is_pandas(data, "DataFrame"):
         return list(data.items())
     if hasattr(data, "__arrow_c_stream__"):
@@ -27,6 +28,12 @@ def named_columns(data: Any) -> list[tuple[Any, Any]]:
     raise DataError(
         f"data is a {type(data).__name__}. Give a pandas or Polars DataFrame, an Arrow table, or a dict of columns."
     )
+
+
+def check_is_collected(data: Any) -> None:
+    """Refuse a query, such as a Polars LazyFrame, in place of its rows."""
+    if hasattr(type(data), "collect"):
+        raise DataError(f"a {type(data).__name__} holds no rows yet. Call .collect() on it, and pass the result.")
 
 
 def read_columns(given: list[tuple[Any, Any]], request: Request, source: str = PYTHON_SOURCE) -> Table:

@@ -69,3 +69,7 @@ def test_the_callers_arrays_are_not_changed(load):
 )
 def test_faults(refusal, data, says):
     assert says in refusal(data)
+
+
+def test_a_lazy_frame_must_be_collected(refusal):
+    assert ".collect()" in refusal(pl.LazyFrame({"y": Y, "p": P}))
