@@ -52,9 +52,14 @@ def gates_passed(run: Run) -> bool | None:
     return all(gate.passed for gate in run.gates) if run.gates else None
 
 
-def is_reference(run: Run) -> bool:
-    """Whether later runs may be held to this one by `max_drop`."""
+def may_be_reference(run: Run) -> bool:
+    """Whether a run failed no gate, or was accepted."""
     return run.accepted or gates_passed(run) is not False
+
+
+def has_max_drop(run: Run) -> bool:
+    """Whether a run was itself held to those before it."""
+    return any(gate.rule == "max_drop" for gate in run.gates)
 
 
 def unlikeness(run: Run, other: Run) -> str | None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from evalreport.analysis.gates import LostReference, Reference
-from evalreport.analysis.history import PastRun, describe_history, is_reference, trend
+from evalreport.analysis.history import PastRun, describe_history, has_max_drop, may_be_reference, trend
 from evalreport.batch.results_file import NewerFormat, read_results
 from evalreport.errors import DataError
 from evalreport.results import History, Results
@@ -32,17 +32,25 @@ class Archive:
         self._read: dict[str, PastRun | DataError] = {}
 
     def reference(self) -> Reference:
-        """The last run that passed or was accepted, however long ago."""
+        """The last run that passed a `max_drop` gate or was accepted, however long ago.
+
+        A run without that gate may hold a regression. It stands in only if there is no such run, and then one from
+        before the gate first failed is preferred.
+        """
+        stand_in, wants_earlier = None, True
         for name in reversed(self.names):
-            if not name.endswith(_FAILED):
-                run = self._run(name)
-                if isinstance(run, DataError):
-                    return LostReference(f"{self._shown(name)} cannot be read")
-                if is_reference(run):
+            if name.endswith(_FAILED):
+                wants_earlier = wants_earlier or (isinstance(run := self._run(name), PastRun) and has_max_drop(run))
+            elif isinstance(run := self._run(name), DataError):
+                return LostReference(f"{self._shown(name)} cannot be read")
+            elif may_be_reference(run):
+                if run.accepted or has_max_drop(run):
                     return run
-        if self._last_number() > sum(_place(name)[0] > 0 for name in self.names):
+                if wants_earlier:
+                    stand_in, wants_earlier = run, False
+        if wants_earlier and self._last_number() > sum(_place(name)[0] > 0 for name in self.names):
             return LostReference(f"a file is missing from {self._shown('')}")
-        return None
+        return stand_in
 
     def history(self, results: Results) -> History:
         """A new run among those on file."""
@@ -51,7 +59,7 @@ class Archive:
 
     def entry(self, results: Results) -> tuple[Path, bytes]:
         """The file for a new run. It leaves out the trend, which `with_trend` finds again in the files before it."""
-        name = f"{self._last_number() + 1:06}-{stamp(results)}{'.json' if is_reference(results) else _FAILED}"
+        name = f"{self._last_number() + 1:06}-{stamp(results)}{'.json' if may_be_reference(results) else _FAILED}"
         history = results.history and replace(results.history, trend=[])
         return self.folder / name, replace(results, history=history).to_json()
 

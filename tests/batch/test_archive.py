@@ -124,3 +124,18 @@ def test_a_version_1_file_is_still_drawn(project):
     (page,) = project.reports.glob("*.html")
     assert "Two loan scores compared" in page.read_text(encoding="utf-8")
     assert b"<svg" in page.read_bytes() and b"<script" not in page.read_bytes()
+
+
+@pytest.mark.parametrize("first", [STORED + DROP, STORED])
+@pytest.mark.parametrize("other_gates", ["", "gates: [{metric: accuracy, min: 0.5}]"])
+def test_a_run_without_max_drop_erases_no_regression(project, first, other_gates):
+    assert [project.night(0, first).status, project.night(10).status] == [0, 3]
+    assert [project.night(10, STORED + other_gates).status, project.night(10).status] == [0, 3]
+    project.night(10, STORED + other_gates, "--accept")
+    assert project.night(10).status == 0
+
+
+def test_a_new_max_drop_gate_starts_from_the_last_run(project):
+    for wrong in (0, 10):
+        project.night(wrong, STORED)
+    assert [project.night(wrong).status for wrong in (20, 10)] == [3, 0]
