@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from evalreport.data.readers.objects import check_is_collected
 from evalreport.errors import DataError
 
 STORED_KEYS = ("probability", "score", "predicted", "confidence")
@@ -110,6 +111,7 @@ class Arrays:
 
 
 def _is_table(values: Any) -> bool:
+    check_is_collected(values)
     return isinstance(values, Mapping) or hasattr(values, "columns")
 
 

@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Never
 
 from threadpoolctl import threadpool_limits
 
@@ -13,11 +13,30 @@ from evalreport.analysis.gates import check_gate_classes, check_gates
 from evalreport.api.arrays import STORED_KEYS, Arrays
 from evalreport.api.report import Report
 from evalreport.config import Config
+from evalreport.config.parsing import read_values
+from evalreport.config.source import Source
 from evalreport.data import load_dataset
 from evalreport.errors import ConfigError, did_you_mean
 from evalreport.predictions import MetricSpec
 from evalreport.validation import load_config
 from evalreport.workers import Workers
+
+_UNTITLED = "Classifier evaluation"
+# What other libraries call our arguments.
+_OTHER_NAMES = {
+    "truth": ("y", "y_true", "y_test", "target", "actual"),
+    "predicted": ("y_pred", "pred", "predictions"),
+    "probability": ("y_prob", "y_proba", "y_probas", "y_pred_proba", "proba"),
+    "score": ("y_score",),
+    "features": ("x", "x_test", "data"),
+    "model": ("estimator", "classifier", "clf"),
+    "positive": ("pos_label",),
+    "weight": ("sample_weight",),
+    "labels": ("target_names", "display_labels", "class_names"),
+    "metrics": ("scoring",),
+    "split": ("cv", "test_size", "folds"),
+    "seed": ("random_state",),
+}
 
 
 def run(
@@ -42,20 +61,22 @@ def run(
         dataset = load_dataset(loaded, data)
         check_gate_classes(loaded, dataset.classes)
         results = pipeline.evaluate(loaded, dataset, Workers(jobs, scheduler))
+    if not loaded.model_fields_set & {"name", "title"}:
+        results.title = _UNTITLED
     results.gates = check_gates(loaded, results)
     return Report(results, loaded.template and loaded.resolve(loaded.template).absolute())
 
 
 def evaluate(
-    truth: Any,
-    *,
+    truth: Any = None,
+    *unnamed: Never,
     probability: Any = None,
     score: Any = None,
     predicted: Any = None,
     confidence: Any = None,
     features: Any = None,
     model: Any = None,
-    models: Mapping[str, Any] | None = None,
+    models: Mapping[str, Any] | Sequence[Any] | None = None,
     positive: Any = None,
     classes: Any = None,
     labels: Mapping[Any, str] | None = None,
@@ -79,10 +100,12 @@ def evaluate(
     >>> evaluate([0, 0, 1, 1], probability=[0.1, 0.6, 0.4, 0.9], metrics=["roc_auc"]).metrics.value[0].item()
     0.75
     """
-    known = {*inspect.signature(evaluate).parameters, *Config.model_fields} - {"dataset", "settings"}
-    for key in settings.keys() - known:
-        raise ConfigError(f'evaluate has no argument "{key}". {did_you_mean(key, sorted(known), most=40)}')
-
+    _check_keywords(settings)
+    if truth is None or unnamed:
+        raise ConfigError(
+            "evaluate takes the true classes first and all else by name, as in evaluate(y, probability=p), "
+            "evaluate(y, predicted=labels) or evaluate(y, features=X, model=estimator)."
+        )
     arrays = Arrays(truth, features)
     answers = dict(zip(STORED_KEYS, (probability, score, predicted, confidence), strict=True))
     named = _named_models(arrays, answers, model, models)
@@ -107,6 +130,14 @@ def evaluate(
     return run(config | settings, arrays.columns, allow_code=allow_code, jobs=jobs)
 
 
+def _check_keywords(settings: Mapping[str, Any]) -> None:
+    known = {*inspect.signature(evaluate).parameters, *Config.model_fields} - {"dataset", "settings", "unnamed"}
+    for key in (key for key in settings if key not in known):
+        hints = (f"Use {ours}=." for ours, others in _OTHER_NAMES.items() if key.lower() in others)
+        hint = next(hints, None) or did_you_mean(key, sorted(known), most=40)
+        raise ConfigError(f'evaluate has no argument "{key}". {hint}')
+
+
 def _named_models(arrays: Arrays, answers: dict[str, Any], model: Any, models: Any) -> dict[str, Any]:
     """Each model by name: an estimator, a model's config, or its predictions by key."""
     named: dict[str, Any] = {}
@@ -114,8 +145,12 @@ def _named_models(arrays: Arrays, answers: dict[str, Any], model: Any, models: A
         if values is not None:
             for name in arrays.model_names(values) or [None]:
                 named.setdefault("model" if name is None else name, {})[key] = values if name is None else values[name]
+    if isinstance(models, list | tuple):
+        source = Source(None)
+        models = read_values({"models": models}, source)["models"]
+        source.raise_problems()
     if not isinstance(models, Mapping | None):
-        raise ConfigError("models: expected a dict by name, such as {'linear': 'logistic_regression'}.")
+        raise ConfigError("models: expected a list, or a dict by name, such as {'linear': 'logistic_regression'}.")
     for name, entry in [*([] if model is None else [("model", model)]), *(models or {}).items()]:
         if name in named:
             raise ConfigError(f'two models are named "{name}". Give each its own name under models=.')

@@ -1,6 +1,8 @@
 """From the paths on the command line to config files, and the names of their reports."""
 
+import shlex
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from evalreport.errors import ConfigError
@@ -13,6 +15,8 @@ def find_configs(paths: Iterable[Path]) -> list[Path]:
     found: dict[Path, Path] = {}
     for path in paths:
         for config in _configs_in(path) if path.is_dir() else [path]:
+            if config.suffix.lower() not in SUFFIXES:
+                _check_is_config(config)
             found.setdefault(config.parent.resolve() / config.name, config)
     return list(found.values())
 
@@ -52,6 +56,21 @@ def name_reports(configs: Iterable[Path], settings: Sequence[str]) -> dict[Path,
     if clashes:
         raise ConfigError("\n".join(clashes))
     return names
+
+
+def _check_is_config(path: Path) -> None:
+    """Name the command for a results file or a table. Any other file may be a config, even one in JSON."""
+    from evalreport.data.formats import FORMATS
+
+    name, argument = path.name.lower().removesuffix(".gz"), shlex.quote(path.as_posix())
+    if name.endswith(".json"):
+        with suppress(OSError), path.open("rb") as file:
+            if b'"schema_version"' in file.read(100):
+                raise ConfigError(
+                    f"{path}: these are results, not a config. To draw them: evalreport render {argument}"
+                )
+    elif name.endswith((".xls", *(suffix for entry in FORMATS.values() for suffix in entry.suffixes))):
+        raise ConfigError(f"{path}: this is a table, not a config. To get a config for it: evalreport init {argument}")
 
 
 def _configs_in(folder: Path) -> list[Path]:

@@ -52,6 +52,12 @@ MODELS = {
     "mlp": ModelEntry("Neural network", "sklearn.neural_network.MLPClassifier", {"max_iter": 500}, effort=50),
 }
 
+_BY_IMPORT_PATH = {
+    ("xgboost", "xgb", "xgbclassifier"): "xgboost.XGBClassifier",
+    ("lightgbm", "lgbm", "lgb", "lgbmclassifier"): "lightgbm.LGBMClassifier",
+    ("catboost", "catboostclassifier"): "catboost.CatBoostClassifier",
+}
+
 
 def find_class(model_type: str, *, allow_code: bool) -> type:
     """The classifier class behind a short name or an import path."""
@@ -62,10 +68,14 @@ def model_problems(
     model_type: Any, params: Mapping[str, Any], search: Mapping[str, Any], *, allow_code: bool
 ) -> Iterator[tuple[Location, str]]:
     """What is wrong with a model's type, parameters and search, by place within the model."""
+    if isinstance(model_type, list | tuple):
+        yield ("type",), "this is one model, not a list. List several under models, as in models: [lda, knn]."
+        return
     is_named = isinstance(model_type, str)
     if is_named and "." not in model_type:
         if model_type not in MODELS:
-            yield ("type",), f'unknown model "{model_type}". {did_you_mean(model_type, MODELS)}'
+            hints = (f"Write {path}." for names, path in _BY_IMPORT_PATH.items() if model_type.lower() in names)
+            yield ("type",), f'unknown model "{model_type}". {next(hints, None) or did_you_mean(model_type, MODELS)}'
         if model_type not in MODELS or not (params or search):
             return
     try:

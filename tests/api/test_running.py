@@ -17,6 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import evalreport
+from evalreport.errors import InputError
 
 RNG = np.random.default_rng(0)
 P = RNG.random(120)
@@ -216,3 +217,28 @@ def test_an_estimator_object_and_its_short_name_see_the_same_features():
     features = {"day": [f"2024-03-{1 + int(p * 28):02}" for p in P], "amount": [f"{p:.3f}" for p in P[::-1]]}
     by_name = evaluate(features=features, model="logistic_regression")
     assert values(evaluate(features=features, model=LogisticRegression())) == values(by_name)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "keywords", "says"),
+    [
+        ([TRUTH, P], {}, "evaluate(y, probability=p)"),
+        ([], {"y_true": TRUTH, "y_pred": TRUTH}, "Use truth="),
+        ([TRUTH], {"probability": P, "pos_label": "bad"}, "Use positive="),
+        ([TRUTH], {"features": pl.LazyFrame({"p": P}), "model": "lda"}, ".collect()"),
+        ([TRUTH], {"features": {"p": P}, "models": ["lda", "lda"]}, "a second lda"),
+    ],
+)
+def test_habits_from_other_libraries_get_the_remedy(arguments, keywords, says):
+    with pytest.raises(InputError) as caught:
+        evalreport.evaluate(*arguments, **keywords)
+    assert says in str(caught.value)
+
+
+def test_models_may_be_a_list():
+    assert set(values(evaluate(features={"p": P}, models=[GaussianNB(), "lda"]))) == {"GaussianNB", "lda", "baseline"}
+
+
+@pytest.mark.parametrize(("keys", "title"), [({}, "Classifier evaluation"), ({"name": "loans"}, "loans")])
+def test_the_heading_without_a_title(keys, title):
+    assert evaluate(probability=P, **keys).results.title == title

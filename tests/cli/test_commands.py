@@ -115,3 +115,13 @@ def test_the_manual_has_every_command_and_option():
     for name, command in commands.commands.items():
         assert f"evalreport {name}" in manual
         assert all(option in manual for parameter in command.params for option in parameter.opts if option[0] == "-")
+
+
+def test_a_file_that_is_no_config_is_sent_to_its_command(project):
+    project.night()
+    before = project.files()
+    for file, command in [("d.csv", "init"), ("reports/case.json", "render")]:
+        done = project.command("run", file)
+        assert done.status == 2 and f"evalreport {command} {file}" in done.err
+    assert project.files() == before
+    assert "config" not in project.command("init", "absent.csv").err

@@ -101,3 +101,11 @@ def test_checking_short_names_imports_no_heavy_library():
         "assert not {'sklearn', 'pandas', 'numpy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("written", "says"),
+    [("XGBoost", "xgboost.XGBClassifier"), ("lightgbm", "lightgbm.LGBMClassifier"), (["lda", "knn"], "under models")],
+)
+def test_a_library_or_a_list_in_place_of_a_model(written, says):
+    assert says in problems(written)["type",]
