@@ -183,10 +183,12 @@ class _Splitter:
         tested = sum(len(fold.test) for fold in folds)
         stratified = " stratified" if self.settings.stratify and rows.time is None else ""
         again = f", repeated {repeats} times" if repeats > 1 else ""
+        unscored = len(rows.index) - tested // repeats
+        earliest = f" (the earliest {unscored:,} only train, and are not scored)" if unscored else ""
         info = SplitInfo(
             kind="cross_validation",
             description=f"{tested // repeats:,} rows by {count}-fold{stratified} cross-validation"
-            f"{self.manner()}{again}",
+            f"{self.manner()}{again}{earliest}",
             train_rows=round(sum(len(fold.train) for fold in folds) / len(folds)),
             test_rows=round(tested / len(folds)),
             folds=count,

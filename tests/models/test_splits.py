@@ -112,3 +112,9 @@ def test_a_column_decides_the_split():
 def test_impossible_splits_name_their_cause(y, split, columns, says):
     with pytest.raises(ConfigError, match=says):
         splits(y, split, **columns)
+
+
+def test_rows_that_only_train_are_counted_in_the_description():
+    description = splits(np.arange(63) % 2, {"folds": 4}, time=np.arange(63))[0].info.description
+    assert description.startswith("48 rows") and "the earliest 15 only train" in description
+    assert "earliest" not in splits(LABELS, {"repeats": 2})[0].info.description
