@@ -1,6 +1,7 @@
 """Load a config, and report all that is wrong with it at once: its shape, and its names against the catalogues."""
 
 import math
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -87,9 +88,10 @@ def _metric_problems(values: dict[str, Any], source: Source) -> Problems:
 def _section_problems(values: dict[str, Any], source: Source) -> Problems:
     known = list(SECTIONS)
     if isinstance(template := values.get("template"), str | Path):
-        folder = source.folder / Path(template)
-        if not folder.is_dir():
+        folder = source.resolve(template)
+        if not os.path.isdir(folder):  # noqa: PTH112 (pathlib's raises for an impossible name)
             yield ("template",), f"{folder} is not a folder."
+            return
         known += [path.name.removesuffix(".html.j2") for path in folder.glob("sections/*.html.j2")]
     for at, name in enumerate(_items(values.get("sections"))):
         if isinstance(name, str) and name not in known:

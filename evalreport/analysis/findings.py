@@ -122,7 +122,7 @@ def _threshold_missed(study: Study, results: Results) -> Alarms:
 
 def _duplicate_rows(study: Study, results: Results) -> Alarms:
     count = study.predictions.duplicates
-    if count >= max(2, 0.01 * results.rows):
+    if count >= max(5, 0.01 * results.rows):
         share = percent(count / results.rows)
         message = f"{count:,} of the test rows ({share}) also occur among the training rows, which flatters the scores."
         yield "critical" if count >= 0.2 * results.rows else "warning", message, None
@@ -260,7 +260,7 @@ FINDINGS = {
         _no_better_than_baseline,
     ),
     "duplicate_rows": Check(
-        "At least 1% of the test rows also occur among their training rows.",
+        "At least five, and 1%, of the test rows also occur among their training rows.",
         "Remove the copies, or name the column that ties them together as dataset.group.",
         _duplicate_rows,
     ),

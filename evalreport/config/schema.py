@@ -1,5 +1,6 @@
 """Every config key, with its default and its description. The reference and the JSON Schema follow from it."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -48,6 +49,12 @@ def check_name(name: str) -> str:
     return name
 
 
+def _possible_path(path: Path) -> Path:
+    if re.search(r"[\x00-\x1f]", str(path)) or any(len(os.fsencode(part)) > 255 for part in path.parts):
+        raise ValueError("this cannot be a path: it holds a control character, or a name is too long")
+    return path
+
+
 def _name_or_object(value: Any) -> Any:
     return str(value).strip() if isinstance(value, str) else value
 
@@ -70,6 +77,7 @@ def _column_or_columns(value: Any) -> Any:
 
 Text = Annotated[str, BeforeValidator(_text), WithJsonSchema({"type": ["string", "number", "boolean"]})]
 Texts = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=list[Text] | Text)]
+UserPath = Annotated[Path, AfterValidator(_possible_path)]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 Share = Annotated[float, Field(gt=0, le=1)]
 Params = Annotated[dict[str, Any], BeforeValidator(typed)]
@@ -92,7 +100,7 @@ class DatasetConfig(Section):
 
     name: str | None = Field(None, description="A built-in dataset.")
     params: Params = Field({}, description="Passed to the built-in dataset's loader.")
-    path: Path | None = Field(None, description="A table, relative to the config file.")
+    path: UserPath | None = Field(None, description="A table, relative to the config file.")
     target: Text | None = Field(None, description="The column with the true class.")
     positive: Text | None = Field(None, description="Of two classes, the one to detect.")
     classes: Texts | None = Field(None, min_length=2, description="Every class, in the order and spelling to show.")
@@ -143,7 +151,7 @@ class ModelConfig(Section):
     preprocess: bool | None = Field(
         None, description="Impute, encode and scale as the model needs. On, except for pipelines and fitted models."
     )
-    path: Path | None = Field(None, description="A fitted model in a skops file; pickle and joblib need --allow-code.")
+    path: UserPath | None = Field(None, description="A fitted model in a skops file; pickle and joblib need --allow-code.")
     classes: Texts | None = Field(
         None,
         min_length=2,
@@ -190,7 +198,7 @@ class SplitConfig(Section):
     folds: int | None = Field(None, ge=2, le=100, description="Cross-validate; beside a test set, its training rows.")
     repeats: int = Field(1, ge=1, le=100, description="Repeat the cross-validation with other folds.")
     test_size: float | None = Field(None, gt=0, lt=1, description="The share of rows to hold out.")
-    test: Path | None = Field(None, description="A separate test file.")
+    test: UserPath | None = Field(None, description="A separate test file.")
     column: Text | None = Field(None, description="A column holding `train` and `test`.")
     stratify: bool = Field(True, description="Keep the class balance the same on both sides.")
 
@@ -298,7 +306,7 @@ class Config(Section):
     threshold: ThresholdConfig | None = Field(None, description="How a score becomes a decision.")
     slices: Texts = Field([], description="Columns within whose values the metrics are reported.")
     examples: ExamplesConfig | None = Field(None, description="Show the most confident mistakes.")
-    template: Path | None = Field(None, description="A folder whose templates extend or replace the built-in ones.")
+    template: UserPath | None = Field(None, description="A folder whose templates extend or replace the built-in ones.")
     gates: list[GateConfig] = Field([], description="Limits that the run must meet.")
 
     _source: Source = PrivateAttr(default_factory=Source)
@@ -325,7 +333,7 @@ class Config(Section):
 
     def resolve(self, path: Path) -> Path:
         """A path in the config, as seen from the working directory."""
-        return self._source.folder / path.expanduser()
+        return self._source.resolve(path)
 
     def model_location(self, name: str) -> Location:
         """Where a model is written."""

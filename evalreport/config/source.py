@@ -1,5 +1,6 @@
 """YAML as plain values that keep their written text, and the line that each came from."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -54,10 +55,10 @@ class Source:
     problems: list[tuple[Location, str]] = field(default_factory=list)
     allow_code: bool = False
 
-    @property
-    def folder(self) -> Path:
-        """What the config's paths are relative to."""
-        return self.path.parent if self.path else Path()
+    def resolve(self, path: str | Path) -> Path:
+        """A path in the config, as seen from the working directory."""
+        folder = self.path.parent if self.path else Path()
+        return folder / os.path.expanduser(path)  # noqa: PTH111 (pathlib's raises for an unknown user)
 
     def place(self, location: Location) -> str:
         """The file and line of a key or, if it is absent, of the nearest key around it."""

@@ -124,6 +124,8 @@ def test_anchors_and_merge_keys(load):
         (SMALLEST + "gates: [{metric: roc_auc, min: 80}]", "runs from 0 to 1"),
         (SMALLEST + "gates: {roc_auc: 0.8}", "{metric: roc_auc, min: 0.8}"),
         (SMALLEST + "split: 0.2", "{test_size: 0.2}"),
+        (SMALLEST + "template: " + "a" * 300, "too long"),
+        (SMALLEST + "template: ~nobody-at-all/x", "not a folder"),
         (SMALLEST + "target: y", "goes under dataset"),
         (SMALLEST + "sections: lift", "Did you mean gain"),
         (SMALLEST + "metrics: f1, acuracy", "Did you mean accuracy"),
