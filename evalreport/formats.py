@@ -57,7 +57,9 @@ def signed(value: float | None, bounds: Interval | None = None) -> str:
 def cutoff(value: float) -> str:
     """A threshold. Scores can crowd against 0 or 1, where "<0.0001" would not tell one from the next."""
     text = number(value)
-    return f"{value:.{3 if abs(value) < 0.5 else 10}g}" if text[0] in "<>" else text
+    if text[0] in "<>":
+        return f"{value:.{3 if abs(value) < 0.5 else 10}g}"
+    return f"{value:.5f}".rstrip("0") if 0 < min(value, 1 - value) < 0.01 else text
 
 
 def span(bounds: Interval) -> str:

@@ -33,7 +33,7 @@ class Rankings:
     """The curves that the ROC, precision-recall and gain charts overlay.
 
     With two classes there is one for each model. With more there is one for each class, of the best model that has
-    scores; above six classes the weakest come first, in colour, and the others are grey.
+    scores; above six classes the weakest that are not rare come first, in colour, and the others are grey.
     """
 
     def __init__(self, report: Report) -> None:
@@ -48,15 +48,20 @@ class Rankings:
             self.shown = self.of(self.model)
         self.crowded = len(self.shown) > MOST_SERIES
         if self.crowded:
-            self.shown = sorted(self.shown, key=_auc)[:MOST_CLASSES]
+            self.shown = sorted(self.shown, key=lambda one: (one.label in report.rare, _auc(one)))[:MOST_CLASSES]
 
     def of(self, model: str) -> list[Curves]:
         """A model's curves."""
         return [curves for curves in self.all if curves.model == model]
 
+    def quotable(self) -> list[Curves]:
+        """The best model's curves that a sentence may single out: those of rare classes only if there is no other."""
+        own = self.of(self.model)
+        return [curves for curves in own if curves.label not in self._report.rare] or own
+
     def weakest(self) -> Curves:
-        """The best model's curves with the lowest AUC."""
-        return min(self.of(self.model), key=_auc)
+        """The one of them with the lowest AUC."""
+        return min(self.quotable(), key=_auc)
 
     def is_coloured(self, place: int) -> bool:
         """Whether the curve at `place` of `shown` has a colour of its own."""
@@ -67,9 +72,12 @@ class Rankings:
         report, curves = self._report, self.shown[place]
         if report.binary:
             name, colour = report.name(curves.model), report.colour(curves.model)
+        elif self.is_coloured(place):
+            name, colour = report.label(curves.label), series_colour("class", place)
         else:
-            name = report.label(curves.label)
-            colour = series_colour("class", place if self.is_coloured(place) else MOST_SERIES)
+            others = f"{len(self.shown) - _HIGHLIGHTED} other classes"
+            grey = series_colour("class", MOST_SERIES)
+            return Series(report.label(curves.label), grey, Line(x=line.x, y=line.y), group=others)
         banded = curves is (self.shown[0] if report.binary else self.weakest())
         return Series(name, colour, line, detail, mark, banded, reference=mark != "solid")
 

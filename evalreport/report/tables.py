@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from evalreport.formats import UNDEFINED, number, sentence, span
 from evalreport.results import Estimate
 
+PHONE_LETTERS = 56  # in a line of column headings
+
 
 @dataclass
 class Cell:
@@ -43,11 +45,15 @@ class Table:
 
     @property
     def layouts(self) -> list[str]:
-        """The classes by which the style sheet may rearrange it: on a phone, and where a long table has the room."""
+        """How the style sheet may rearrange it, on a phone or to shorten it. Whether it fits is up to the browser."""
         columns, spanned = len(self.columns), len(self.spanned)
+        wide = columns >= (4 if spanned else 5)
+        longest = max(map(len, " ".join(self.columns[1:]).split()), default=0)
+        crowded = columns > 7 or spanned > 4 or longest * (columns - 1) > PHONE_LETTERS
         suits = {
-            "stacked": (4 if spanned else 6) <= columns <= 8,
-            "abreast": len(self.rows) > 8 and spanned > 0 and 4.5 * columns + 6.5 * spanned <= 53,  # in rem
+            "stacked": wide and not crowded,
+            "tiled": wide and crowded,
+            "abreast": len(self.rows) > 8 and spanned > 0,
         }
         return [layout for layout, suited in suits.items() if suited]
 
@@ -64,7 +70,7 @@ class Table:
                 caption=self.caption if start == 1 else f"{self.caption}, continued",
                 columns=[self.columns[0], *self.columns[start : start + width]],
                 rows=[[row[0], *row[start : start + width]] for row in self.rows],
-                words=[place - start + 1 for place in self.words if place >= start],
+                words=[place - start + 1 for place in self.words if start <= place < start + width],
                 note=self.note if start + width >= len(self.columns) else None,
             )
             for start in range(1, len(self.columns), width)
@@ -77,7 +83,7 @@ def undefined_cell(reason: str | None) -> Cell:
 
 
 def estimate_cell(estimate: Estimate | None, tone: str = "") -> Cell:
-    """A value above its interval. What was not measured is a dash."""
+    """A value with its interval. What was not measured is a dash."""
     if estimate is None:
         return Cell("–", tone="quiet")
     if estimate.value is None:

@@ -20,6 +20,7 @@ from jinja2 import (
     TemplateNotFound,
 )
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
 
 from evalreport import formats
 from evalreport.errors import InputError
@@ -36,6 +37,8 @@ _MEDIA_TYPES = {
     ".webp": "image/webp",
     ".woff2": "font/woff2",
 }
+_LONG_WORD = re.compile(r"\S{12}")
+_JOINT = re.compile(r"(?<=[^\W_][_/])(?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z])")
 _FILTERS = (
     formats.capital,
     formats.count,
@@ -102,7 +105,7 @@ def _environment(folder: Path | None) -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     # Jinja's own `count` is only another name for `length`.
     environment.filters.update({function.__name__: function for function in _FILTERS})
-    environment.tests["unwieldy"] = re.compile(r"\S{15}").search
+    environment.filters["breakable"] = _breakable
     environment.globals.update(colours=COLOURS, colour=colour)
     if folder:
         environment.globals["inline"] = lambda name: _data_url(folder, name)
@@ -112,6 +115,11 @@ def _environment(folder: Path | None) -> Environment:
 def _printable(value: Any) -> Any:
     """Markup has been through this already, piece by piece."""
     return formats.legible(value) if type(value) is str else value
+
+
+def _breakable(text: str) -> str:
+    """A long name such as Old_Town_East or OldTownEast, marked to wrap between its words rather than within one."""
+    return Markup("<wbr>").join(_JOINT.split(formats.legible(text))) if _LONG_WORD.search(text) else text
 
 
 def _read(folder: Path, name: str) -> bytes | None:

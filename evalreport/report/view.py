@@ -12,6 +12,8 @@ from evalreport.results import BASELINE, Change, Comparison, Estimate, ModelInfo
 class Report:
     """One run, as the page speaks of it. Templates know it as `report`."""
 
+    fewest_rows = 10  # of a class that is singled out
+
     def __init__(self, results: Results) -> None:
         self.results = results
         self.models = results.leaderboard
@@ -19,6 +21,8 @@ class Report:
         self.metric = results.listed[0]
         self.binary = len(results.classes) == 2
         self.cross_validated = results.split.kind == "cross_validation"
+        self.averages_folds = self.cross_validated and any(info.kind == "trained" for info in results.models.values())
+        self.rare = self._rare_classes()
         self.unit = "weighted row" if results.data.weight else "row"
         self._estimates = {
             (row.model, row.metric, row.label, row.slice): row for row in results.class_means + results.metrics
@@ -41,6 +45,10 @@ class Report:
     def comparison(self, a: str, b: str, metric: str) -> Comparison | None:
         """The paired difference of a model from one below it on the leaderboard."""
         return self._comparisons.get((a, b, metric))
+
+    def skill_in_doubt(self) -> bool:
+        """Whether a finding says that the best model is not shown to beat the baseline. It outranks a paired test."""
+        return any((one.code, one.model) == ("no_better_than_baseline", self.best) for one in self.results.findings)
 
     def news(self) -> list[Change]:
         """How the leading metric moved since the last run: for any model that got worse, and for the best."""
@@ -87,9 +95,9 @@ class Report:
         return self.having(measured)[:MOST_SERIES]
 
     def weakest_first(self, model: str, metric: str, labels: Iterable[str]) -> list[str]:
-        """Classes by a per-class metric, with those for which it is undefined last."""
+        """Classes by a per-class metric, with rare ones, and those for which it is undefined, last."""
         values = {label: self.value(model, metric, label) for label in labels}
-        return sorted(values, key=lambda label: (values[label] is None, values[label] or 0))
+        return sorted(values, key=lambda label: (label in self.rare, values[label] is None, values[label] or 0))
 
     def absent_classes(self) -> list[str]:
         """The classes without an evaluated row."""
@@ -101,6 +109,12 @@ class Report:
             return []
         classes = zip(self.results.classes, self.results.support, strict=True)
         return [label for label, rows in classes if rows and self.value(model, "precision", label) is None]
+
+    def _rare_classes(self) -> set[str]:
+        """The classes with too few rows to lead with, provided that two others are left to compare."""
+        support = {label: rows for label, rows in zip(self.results.classes, self.results.support, strict=True) if rows}
+        rare = {label for label, rows in support.items() if rows < self.fewest_rows}
+        return rare if len(support) - len(rare) >= 2 else set()
 
 
 def _spoken(model: str, info: ModelInfo) -> str:

@@ -67,6 +67,18 @@ def many_classes(classes):
     return evaluate({"dataset": {"target": "y"}, "model": {"probability": "p_*"}}, data | {"y": np.array(names)[truth]})
 
 
+def districts():
+    """Long class names, large counts, and a class of one row that is ranked last."""
+    random = np.random.default_rng(0)
+    names = ["Lone", "South_and_West_of_the_University", "BloomingtonHeightsNorth", *(f"Ward_{n}" for n in range(9))]
+    truth = np.r_[0, np.arange(2200) % 11 + 1]
+    chances = probabilities(random, truth, len(names), 3)
+    chances[0] = np.eye(len(names))[1]
+    data = {f"p_{name}": column for name, column in zip(names, chances.T, strict=True)}
+    data |= {"y": np.array(names)[truth], "customer": [f"c{row}" for row in range(len(truth))]}
+    return evaluate({"dataset": {"target": "y"}, "model": {"probability": "p_*"}, "slices": ["customer"]}, data)
+
+
 def hostile():
     random = np.random.default_rng(0)
     truth = np.arange(210) % len(HOSTILE)
@@ -117,6 +129,7 @@ RUNS = {
     "rivals": lambda: stored(
         columns("fair", "strong"), threshold={"costs": {"false_positive": 1, "false_negative": 5}}, slices=["job"]
     ),
+    "defaults": lambda: stored(columns("fair", "strong"), dataset={"weight": "weight"}, slices=["job"]),
     "twins": lambda: stored(columns("strong", "twin"), sections=["summary", "comparison"]),
     "mixed": lambda: stored(
         {"x" * 200: {"score": "points"}, "rules": {"predicted": "verdict"}, "mute": {"predicted": "never"}}
@@ -130,6 +143,7 @@ RUNS = {
     "score": lambda: stored({"model": {"score": "points"}}),
     "labels": lambda: stored({"model": {"predicted": "verdict"}}),
     "hundred": lambda: many_classes(100),
+    "districts": districts,
     "hostile": hostile,
     "lopsided": lopsided,
     "one_sided": one_sided,
@@ -173,7 +187,7 @@ def words_of():
     def words(page, section=None):
         start, end = (f'<section id="{section}"', "</section>") if section else ("<body", "<footer")
         part = page[page.index(start) :].partition(end)[0]
-        part = re.sub(r"<(script|svg)\b.*?</\1>|</?(b|strong|span|code)\b[^>]*>", "", part, flags=re.S)
+        part = re.sub(r"<(script|svg)\b.*?</\1>|</?(b|strong|span|code|wbr)\b[^>]*>", "", part, flags=re.S)
         return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", part)).split())
 
     return words

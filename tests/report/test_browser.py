@@ -17,6 +17,26 @@ CLIPPED_LABELS = """texts => texts.filter(text => {
     return own.width && (own.left < frame.left - 1 || own.right > frame.right + 1 || own.top < frame.top - 1);
 }).map(text => text.textContent)"""
 
+OVERFLOWING = """tables => tables.filter(table => {
+    const spills = cell => cell.clientWidth > 1 && cell.scrollWidth > cell.clientWidth + 1;
+    const cells = [...table.querySelectorAll('td, th')];
+    return table.offsetWidth > table.parentElement.clientWidth + 1 || cells.some(spills);
+}).map(table => table.ariaLabel)"""
+BROKEN_WORDS = """tables => tables.flatMap(table => {
+    const walker = document.createTreeWalker(table, NodeFilter.SHOW_TEXT), range = new Range(), broken = [];
+    while (walker.nextNode()) {
+        const text = walker.currentNode;
+        if (['thead', 'th'].some(tag => text.parentElement.closest(tag)?.offsetWidth === 1)) continue; // out of sight
+        for (const word of text.data.matchAll(/(?<![\\w.,])[\\w.,%]{2,12}(?![\\w.,])/g)) {
+            range.setStart(text, word.index);
+            range.setEnd(text, word.index + word[0].length);
+            if (range.getClientRects().length > 1) broken.push(`${table.ariaLabel}: ${word[0]}`);
+        }
+    }
+    return broken;
+})"""
+PLACES = {"desktop": (1200, "screen"), "A4": (680, "print"), "phone": (375, "screen")}  # A4 is 180 mm within margins
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -74,6 +94,31 @@ def test_on_a_phone_every_chart_is_drawn_alike_with_and_without_scripts(visit, n
     assert tab.locator(".plot").evaluate_all(MARKS_OF_EACH_CHART) == ahead
     assert tab.locator(".plot text").evaluate_all(CLIPPED_LABELS) == []
     assert tab.evaluate("() => document.documentElement.scrollWidth") == 375
+
+
+def test_no_table_overflows_or_breaks_an_ordinary_word(visit, run):
+    tab = visit(run, java_script_enabled=False)
+    tab.locator("details").evaluate_all("folds => folds.forEach(fold => fold.open = true)")
+    tables = tab.locator(".table table")
+    for place, (width, media) in PLACES.items():
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.emulate_media(media=media)
+        assert tables.evaluate_all(OVERFLOWING) == [], place
+        assert run == "hostile" or tables.evaluate_all(BROKEN_WORDS) == [], place
+
+
+def test_on_a_phone_each_of_many_metrics_has_its_own_heading(visit):
+    cells = visit("defaults", width=375).locator("#metrics tbody tr").first.locator("td")
+    headings = cells.evaluate_all("cells => cells.map(cell => getComputedStyle(cell, '::before').content)")
+    assert len(headings) == 7
+    assert headings[0] == '"ROC AUC"'
+    assert all(interval.bounding_box()["height"] < 20 for interval in cells.locator("small").all())  # on one line
+
+
+def test_without_scripts_the_operating_points_stand_in_for_the_slider(visit):
+    tab = visit("rivals", java_script_enabled=False)
+    expect(tab.locator("#threshold .body").get_by_role("table", name="Operating points")).to_be_visible()
+    expect(tab.locator(".explorer")).to_be_hidden()
 
 
 def test_hostile_names_stay_text(visit, hostile_names):

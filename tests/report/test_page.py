@@ -52,6 +52,11 @@ def test_sections_are_picked_and_ordered(results_of, renderer):
     assert section_names(renderer.page(results)) == ["data", "metrics"]  # three classes have no threshold
 
 
+def test_a_page_without_a_section_says_why(results_of, renderer, words_of):
+    results = msgspec.structs.replace(results_of("iris"), sections=["threshold", "gates"])
+    assert "none of the sections that the config asks for (threshold and gates)" in words_of(renderer.page(results))
+
+
 def test_a_failed_gate_leads_whatever_the_sections(results_of, renderer, words_of):
     results = msgspec.structs.replace(results_of("regressed"), sections=["data"])
     text = words_of(renderer.page(results))

@@ -1,15 +1,25 @@
 """What the sections say, against figures worked out here."""
 
-import msgspec
 import pytest
+from msgspec.structs import replace
 from sklearn.metrics import precision_recall_fscore_support
 
+from evalreport.formats import cutoff
 from evalreport.report.outcomes import Outcomes
+from evalreport.results import BASELINE, Estimate, Finding
 
 
 @pytest.fixture
 def said(page_of, words_of):
     return lambda run, section: words_of(page_of(run), section)
+
+
+@pytest.fixture
+def would_say(results_of, renderer, words_of):
+    """What a section says once some of a run's results are changed."""
+    return lambda run, section, **changes: words_of(
+        renderer.page(replace(results_of(run), sections=[section], **changes)), section
+    )
 
 
 def test_the_summary_answers_first(said, results_of):
@@ -47,9 +57,7 @@ def test_a_drop_is_told_as_a_drop(said):
 
 def test_a_model_that_lost_the_lead_is_named(results_of, renderer, words_of):
     history = results_of("regressed").history  # of "fair", which is second among the rivals
-    page = renderer.page(
-        msgspec.structs.replace(results_of("rivals"), history=history, sections=["summary", "history"])
-    )
+    page = renderer.page(replace(results_of("rivals"), history=history, sections=["summary", "history"]))
     for section in ("summary", "history"):
         assert "The ROC AUC of fair fell by 0.200" in words_of(page, section)
 
@@ -120,3 +128,108 @@ def test_many_classes_lead_with_the_worst(said):
 
 def test_digits_are_drawn_as_pictures(page_of, results_of):
     assert page_of("digits").count('aria-label="The picture in row') == len(results_of("digits").examples) > 0
+
+
+def test_a_doubt_about_skill_outranks_the_paired_test(said, would_say):
+    doubt = Finding(code="no_better_than_baseline", severity="critical", message="M.", advice="A.", model="model")
+    claims = {"summary": "It beats the no-skill", "metrics": "beats the baseline", "comparison": "more than luck"}
+    for section, claim in claims.items():
+        assert claim in said("score", section)
+        assert claim not in would_say("score", section, findings=[doubt])
+    assert "It is not shown to beat the no-skill baseline" in would_say("score", "summary", findings=[doubt])
+    assert "It beats" in would_say("score", "summary", findings=[replace(doubt, model="another")])
+
+
+def test_without_a_verdict_or_a_doubt_the_baseline_is_only_quoted(would_say, results_of):
+    untested = [replace(pair, ahead=None, p_value=None, p_adjusted=None) for pair in results_of("score").comparisons]
+    for comparisons in (untested, []):
+        text = would_say("score", "summary", comparisons=comparisons, findings=[])
+        assert ". The no-skill baseline scores 0.500." in text
+
+
+def test_an_undefined_headline_gets_no_all_clear(would_say, results_of):
+    undefined = [replace(row, value=None, low=None, high=None) for row in results_of("score").metrics]
+    assert "nothing to worry about" in would_say("score", "summary", findings=[])
+    assert "nothing to worry about" not in would_say("score", "summary", findings=[], metrics=undefined)
+
+
+def test_claims_say_what_they_cover(said):
+    assert "In no slice is the ROC AUC of strong worse than luck would explain." in said("rivals", "slices")
+    assert "Of the models, strong has the best" in said("rivals", "metrics")
+    assert "strong ahead" in said("rivals", "comparison")
+    assert "Weighted rows Flagged" in said("defaults", "threshold")
+    assert "eighted" not in said("rivals", "threshold")
+    assert "On the whole its probabilities run too high" in said("regressed", "calibration")
+
+
+def test_a_small_change_is_not_called_noise(would_say, results_of):
+    history = results_of("regressed").history
+    small = replace(history.changes[0], difference=-0.01, low=-0.03, high=0.01, verdict="noise")
+    text = would_say("regressed", "history", history=replace(history, changes=[small]))
+    assert "since the last run, which is too small to tell from noise." in text
+    assert "too cautious when they share rows" in text
+
+
+def test_columns_clearly_matter_only_across_refits(would_say, results_of):
+    results = results_of("iris")
+    one = {"importance": dict([next(iter(results.importance.items()))])}
+    fitted = {name: replace(info, kind="fitted") for name, info in results.models.items() if name != BASELINE}
+    assert "clearly matter" in would_say("iris", "importance", **one)
+    for change in ({"split": replace(results.split, kind="holdout")}, {"models": results.models | fitted}):
+        text = would_say("iris", "importance", **one, **change)
+        assert "clearly matter" not in text
+        assert "covers only shuffles of the same rows" in text
+
+
+def test_only_trained_models_are_said_to_be_averaged(would_say, results_of):
+    stored = {name: replace(info, kind="stored") for name, info in results_of("iris").models.items()}
+    assert "folds" not in would_say("iris", "roc", models=stored)
+
+
+def test_acting_on_a_model_is_endorsed_only_if_it_ranks_better_than_chance(said, would_say, results_of):
+    chance = [replace(one, roc_auc=Estimate(value=0.53, low=0.48, high=0.58)) for one in results_of("rivals").curves]
+    assert "On these rows, acting on strong did better than both" in said("rivals", "calibration")
+    assert "did better" not in would_say("rivals", "calibration", curves=chance)
+
+
+def test_gain_is_judged_against_what_is_possible(would_say, results_of):
+    def gaining(curves, prevalence, gain):
+        deciles = [replace(decile, gain=Estimate(value=gain)) for decile in curves.deciles]
+        return replace(curves, prevalence=prevalence, deciles=deciles)
+
+    results = results_of("iris")
+    large, middle, small = (one for one in results.curves if one.model == results.leaderboard[0])
+    curves = [gaining(large, 0.52, 0.37), gaining(middle, 0.4, 0.4), gaining(small, 0.08, 0.9)]
+    assert "for “versicolor”, with 40% of a possible 50%" in would_say("iris", "gain", curves=curves)
+
+
+@pytest.mark.parametrize("section", ["classes", "roc", "precision_recall", "gain"])
+def test_a_class_of_one_row_does_not_lead(section, page_of, words_of):
+    page = page_of("districts")
+    start = page.index(f'<section id="{section}"')
+    lead = words_of(page[start : page.index('<div class="body">', start)], section)
+    assert "Classes of under 10 rows aside" in lead
+    assert "Lone" not in lead
+
+
+def test_grey_curves_share_one_entry_of_the_legend(page_of):
+    section = page_of("districts").partition('<section id="roc"')[2]
+    legend = section.partition('<p class="legend">')[2].partition("</p>")[0]
+    assert legend.count('class="key"') == 5  # three classes, the others, and chance
+    assert "9 other classes" in legend
+
+
+def test_a_column_of_one_value_has_no_chart(page_of, said):
+    section = page_of("districts").partition('<section id="slices"')[2].partition("</section>")[0]
+    assert 'class="chart"' not in section
+    assert "counted under “other”" in said("districts", "slices")
+
+
+def test_mistakes_without_probabilities_have_no_column_of_confidence(said, would_say, results_of):
+    examples = [replace(one, confidence=None) for one in results_of("iris").examples]
+    assert "Predicted Confidence" in said("iris", "examples")
+    assert "Confidence" not in would_say("iris", "examples", examples=examples)
+
+
+def test_thresholds_that_crowd_against_an_end_stay_apart():
+    assert list(map(cutoff, [0.0021, 0.0024, 0.5, 0.9976, 0.9981])) == ["0.0021", "0.0024", "0.500", "0.9976", "0.9981"]

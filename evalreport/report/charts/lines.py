@@ -42,7 +42,7 @@ class Dot:
 
 @dataclass(frozen=True)
 class Series:
-    """A curve. Those with the same name share an entry in the legend, and are highlighted together."""
+    """A curve. Those that share an entry in the legend are highlighted together."""
 
     name: str
     colour: str
@@ -52,6 +52,12 @@ class Series:
     banded: bool = False  # show its band even when it is not highlighted
     dots: Sequence[Dot] = ()
     reference: bool = False  # something to compare with: thin, and silent under the pointer
+    group: str = ""  # an entry of the legend that it shares with others, in place of its own
+
+    @property
+    def entry(self) -> str:
+        """Its text in the legend."""
+        return self.group or self.name
 
 
 def reference(name: str, x: Sequence[float], y: Sequence[float], mark: str = "dashed") -> Series:
@@ -94,10 +100,10 @@ def line_chart(title: str, series: Sequence[Series], x: Axis, y: Axis, height: f
     legend: dict[str, Key] = {}
     for one in series:
         place = -1 if one.reference else len(legend)
-        legend.setdefault(one.name, Key(one.name, one.colour, one.mark, place, one.detail))
+        legend.setdefault(one.entry, Key(one.entry, one.colour, one.mark, place, one.detail))
     data: dict[str, Rows] = {"bands": [], "curves": [], "dots": []}
     for curve, one in enumerate(reversed(series)):
-        _add(data, one, {"curve": curve, "series": legend[one.name].series, "colour": one.colour})
+        _add(data, one, {"curve": curve, "series": legend[one.entry].series, "colour": one.colour})
     spec = assemble(
         layers(),
         data,

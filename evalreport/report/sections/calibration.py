@@ -27,6 +27,7 @@ def build(report: Report) -> dict[str, Any] | None:
         "charts": charts,
         "decisions": _decision_curve(report, fits),
         "useful": _useful_thresholds(fits[models[0]]) if fits else [],
+        "discerning": any((one.roc_auc.low or 0) > 0.5 for one in results.curves if one.model in models[:1]),
         "table": _table(report) if fits else None,
         "bins": _bins(report, fits) if fits else None,
     }

@@ -17,7 +17,7 @@ def build(report: Report) -> dict[str, Any] | None:
     if not (models := report.charted(results.confusion)):
         return None
     present = [label for label, rows in zip(results.classes, results.support, strict=True) if rows]
-    ranked = report.weakest_first(models[0], "recall", present)
+    ranked = report.weakest_first(models[0], "recall", (label for label in present if label not in report.rare))
     return {
         "model": models[0],
         "weakest": ranked[0],
@@ -30,7 +30,9 @@ def _table(report: Report, model: str) -> Table:
     labels, note = report.results.classes, None
     support = dict(zip(labels, report.results.support, strict=True))
     if len(labels) > MOST_CLASSES:
-        note = f"The {WEAKEST} classes with the lowest F1. The means, and the results file, cover all {len(labels):,}."
+        order = f", taking first those of {report.fewest_rows} rows or more" if report.rare else ""
+        note = f"The {WEAKEST} classes with the lowest F1{order}. "
+        note += f"The means, and the results file, cover all {len(labels):,}."
         labels = report.weakest_first(model, "f1", labels)[:WEAKEST]
     rows: list[list[Cell | str]] = [
         [

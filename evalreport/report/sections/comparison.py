@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evalreport.formats import p_value, signed, span
+from evalreport.formats import p_value, shorten, signed, span
 from evalreport.report.charts.chart import Chart, Key
 from evalreport.report.charts.intervals import Point, Row, interval_chart
 from evalreport.report.charts.labels import fit
@@ -64,7 +64,8 @@ def _cells(report: Report, pair: Comparison) -> list[Cell | str]:
     difference = Cell(signed(pair.difference, pair), span(pair))
     if pair.p_adjusted is None:
         return [difference, undefined_cell(pair.reason), "Not tested"]
-    verdict = Cell("Better" if pair.ahead == pair.a else "Worse", tone="best") if pair.ahead else "Too close to call"
+    winner = pair.ahead and shorten(report.name(pair.ahead), 24)
+    verdict = Cell(f"{winner} ahead", tone="best") if winner else "Too close to call"
     return [difference, p_value(pair.p_adjusted), verdict]
 
 

@@ -34,16 +34,18 @@ def _strokes(image: list[list[int]]) -> dict[float, str]:
 
 def _tables(report: Report, examples: list[Example]) -> list[Table]:
     extra = list(examples[0].cells)
+    rated = any(one.confidence is not None for one in examples)
     rows = [
         [
             str(one.row),
             report.label(one.truth),
             report.label(one.predicted),
-            "–" if one.confidence is None else percent(one.confidence),
+            *([percent(one.confidence)] if rated else []),
             *(shorten(one.cells.get(column, ""), LONGEST_CELL) for column in extra),
         ]
         for one in examples
     ]
-    columns = ["Row", "Actual", "Predicted", "Confidence", *map(shorten, extra)]
-    words = [1, 2, *range(4, len(columns))]  # cells of the data are text as written, even those that look like numbers
+    columns = ["Row", "Actual", "Predicted", *(["Confidence"] if rated else []), *map(shorten, extra)]
+    # Cells of the data are text as written, even those that look like numbers.
+    words = [1, 2, *range(len(columns) - len(extra), len(columns))]
     return Table("Mistakes, most confident first", columns, rows, words).split(MOST_COLUMNS)

@@ -20,11 +20,13 @@ def build(report: Report) -> dict[str, Any] | None:
     rankings = Rankings(report)
     if not rankings.shown:
         return None
-    quoted = sorted(_quoted(rankings.of(rankings.model)), key=lambda pair: pair[1].gain.value or 0)
+    quoted = _quoted(rankings.quotable())
+    weakest = min(quoted, key=lambda pair: (pair[1].gain.value or 0) / _ceiling(*pair))
     return {
         "rankings": rankings,
-        "lowest": quoted[0],
-        "highest": quoted[-1],
+        "highest": max(quoted, key=lambda pair: pair[1].gain.value or 0),
+        "weakest": weakest,
+        "ceiling": _ceiling(*weakest),
         "charts": [_gain(report, rankings), _lift(report, rankings)],
         "table": _deciles(report, rankings.shown),
     }
@@ -34,6 +36,11 @@ def _quoted(classes: list[Curves]) -> list[tuple[Curves, Decile]]:
     """The top fifth of the rows, or the top tenth if that could hold nearly all of any class."""
     place = 0 if all(curves.prevalence < 0.11 for curves in classes) else 1
     return [(curves, curves.deciles[place]) for curves in classes]
+
+
+def _ceiling(curves: Curves, decile: Decile) -> float:
+    """The gain of a perfect model: a fifth of the rows cannot hold all of a class that is larger."""
+    return min(1.0, decile.share / curves.prevalence)
 
 
 def _gain(report: Report, rankings: Rankings) -> Chart:

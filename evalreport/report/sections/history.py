@@ -13,7 +13,7 @@ from evalreport.results import Change, Estimate, Line, TrendPoint
 _VERDICTS = {
     "better": Cell("Better", tone="good"),
     "worse": Cell("Worse", tone="bad"),
-    "noise": Cell("Within noise"),
+    "noise": Cell("Too small to tell from noise"),
     "same": Cell("Unchanged"),
 }
 

@@ -19,6 +19,7 @@ def build(report: Report) -> dict[str, Any] | None:
     return {
         "model": models[0],
         "importance": measured[models[0]],
+        "refitted": report.cross_validated and report.results.models[models[0]].kind == "trained",
         "charts": [_chart(report, model) for model in models[:2] if measured[model].columns[0].mean > 0],
         "tables": _table(report, models).split(4),
     }

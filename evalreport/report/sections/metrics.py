@@ -25,6 +25,8 @@ def build(report: Report) -> dict[str, Any]:
     led = {model: [metric for metric in listed if leaders[metric][:1] == [model]] for model in report.models}
     against_baseline = {metric: report.comparison(report.best, BASELINE, metric) for metric in listed}
     verdicts = {metric: pair.ahead for metric, pair in against_baseline.items() if pair and pair.p_value is not None}
+    if report.skill_in_doubt():  # a baseline that never flags a row loses on recall and F1 even to noise
+        verdicts = {}
     return {
         "tables": table.split(MOST_COLUMNS) if report.models[1:] else [_by_metric(report)],
         "led": {model: metrics for model, metrics in led.items() if metrics},

@@ -33,7 +33,7 @@ def build(report: Report) -> dict[str, Any] | None:
     return {
         "rankings": rankings,
         "chart": chart,
-        "weakest": min(rankings.of(rankings.model), key=lambda curves: curves.average_precision.value or 0),
+        "weakest": min(rankings.quotable(), key=lambda curves: curves.average_precision.value or 0),
         "tables": [] if report.binary else rankings.by_class("Average precision", lambda one: one.average_precision),
         "beside": len(rankings.shown) <= MOST_BESIDE and len(rankings.models) <= 4,
         "half": report.binary,

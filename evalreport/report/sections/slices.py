@@ -29,18 +29,20 @@ def build(report: Report) -> dict[str, Any] | None:
     if not report.results.slices:
         return None
     within = [(Slice(one.column, value.value), value) for one in slicings for value in one.values]
+    divided = [one for one in slicings if one.values[1:]]  # a lone value is all the rows again
     merit = report.results.metric_info[report.metric].merit
     values = {key: report.value(report.best, report.metric, within=key) for key, _ in within}
-    known = {key: value for key, value in values.items() if value is not None}
+    columns = {one.column for one in divided}
+    known = {key: value for key, value in values.items() if value is not None and key.column in columns}
     ranked = sorted(known, key=lambda key: merit(known[key]))
     weak = [key for key, value in within if report.best in value.weak]
     affordable = 1 + MOST_CELLS // max(1, len(within) * len(report.results.listed))
-    telling = sorted(slicings, key=lambda one: not any(key.column == one.column for key in weak))[:MOST_CHARTS]
+    telling = sorted(divided, key=lambda one: not any(key.column == one.column for key in weak))[:MOST_CHARTS]
     return {
         "ranked": ranked,
         "weak": [key for key in ranked if key in weak],
         "charts": [chart for one in slicings if one in telling for chart in _charts(report, one)],
-        "uncharted": len(slicings) - len(telling),
+        "uncharted": len(divided) - len(telling),
         "tables": {model: _tables(report, slicings, model) for model in report.models[:affordable] if slicings},
         "long": not 0 < len(within) <= MOST_UNFOLDED,
         "gaps": _gaps(report, slicings),

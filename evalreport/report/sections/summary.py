@@ -16,6 +16,7 @@ def build(report: Report) -> dict[str, Any]:
     results, best, metric = report.results, report.best, report.metric
     return {
         "estimate": report.estimate(best, metric),
+        "defined": report.value(best, metric) is not None,
         "baseline": report.value(BASELINE, metric),
         "against_baseline": report.comparison(best, BASELINE, metric),
         "against_runner_up": report.comparison(best, report.models[1], metric) if report.models[1:] else None,

@@ -37,8 +37,8 @@ def _operating_points(report: Report, study: ThresholdStudy, model: str) -> Tabl
         at = Outcomes.at(points, place)
         cost = at.fp * study.false_positive_cost + at.fn * study.false_negative_cost
         least = cutoff(points.cutoffs[place]) if at.flagged else "above all"
-        precision = "–" if at.precision is None else percent(at.precision)
-        texts = [least, percent(at.flagged), percent(at.recall), precision, count(at.fp), count(at.fn), count(cost)]
+        shares = ["–" if share is None else percent(share) for share in (at.flagged, at.recall, at.precision)]
+        texts = [least, *shares, count(at.fp), count(at.fn), count(cost)]
         rows.append([Cell(text, tone="best" if place == points.current else "") for text in texts])
     return Table(
         report.captioned("Operating points", model),
