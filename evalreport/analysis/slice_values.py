@@ -75,9 +75,9 @@ def _periods(dates: Dates) -> tuple[Categories, str]:
     months = days.astype("datetime64[M]")
     starts = {
         "day": days,
-        "week": days - (days.astype(int) + 3) % 7,  # day 0 was a Thursday
+        "week": days - ((days.astype(int) + 3) % 7).astype("timedelta64[D]"),  # day 0 was a Thursday
         "month": months,
-        "quarter": months - months.astype(int) % 3,
+        "quarter": months - (months.astype(int) % 3).astype("timedelta64[M]"),
         "year": days.astype("datetime64[Y]"),
     }
     period = next((name for name, start in starts.items() if len(np.unique(start)) <= MOST_PERIODS), "year")

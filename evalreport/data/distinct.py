@@ -26,7 +26,7 @@ def code_type(count: int) -> np.dtype[np.signedinteger[Any]]:
 
 def renumber(codes: Codes, new: Iterable[int] | Codes, count: int) -> Codes:
     """Codes with each replaced by its entry in `new`. A gap stays -1."""
-    lookup = np.append(new if isinstance(new, np.ndarray) else list(new), -1).astype(code_type(count))
+    lookup = np.concatenate([new if isinstance(new, np.ndarray) else list(new), [-1]]).astype(code_type(count))
     return lookup[codes]
 
 
