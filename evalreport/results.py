@@ -103,7 +103,7 @@ class ColumnInfo(Struct, kw_only=True):
 class DataInfo(Struct, kw_only=True):
     """The dataset in figures."""
 
-    source: str  # a built-in's name, a file name without its folder, or "data from Python"
+    source: str  # a built-in's name, a file name without its folder, or "a table in Python"
     builtin: bool = False
     credit: str | None = None
     target: str

@@ -4,7 +4,7 @@ from evalreport import formats
 from evalreport.analysis.history import Run
 from evalreport.results import Change, MetricRow
 
-_VERDICTS = {"better": "better", "worse": "worse", "noise": "within noise"}
+_VERDICTS = {"better": "better", "worse": "worse", "noise": "could be noise"}
 
 
 def overall(run: Run, model: str, metric: str) -> MetricRow:
@@ -25,7 +25,7 @@ def headline_change(run: Run) -> Change | None:
 
 
 def describe_change(change: Change) -> str:
-    """Such as "+0.012 (within noise)"."""
+    """Such as "+0.012 (could be noise)"."""
     if change.verdict == "same":
         return "no change"
     return f"{formats.signed(change.difference)} ({_VERDICTS[change.verdict]})"

@@ -13,7 +13,7 @@ from evalreport.data.spelling import quoted
 from evalreport.data.table import Header, Request, Table
 from evalreport.errors import DataError
 
-PYTHON_SOURCE = "data from Python"
+PYTHON_SOURCE = "a table in Python"
 
 
 def named_columns(data: Any) -> list[tuple[Any, Any]]:

@@ -35,7 +35,7 @@ def test_keys_and_types_may_change_far_down_the_file(load):
         ('{"y": 0, "p": 0.', "not valid JSON"),
         ("[0, 0.5]", "object"),
         ('{"y": 0}', "no prediction"),
-        ("[" * 5000, "nested"),
+        ("[" * 200_000, "nested"),
     ],
     ids=["cut short", "a list", "a key missing", "deep"],
 )

@@ -26,7 +26,7 @@ def test_every_container_is_read_by_position(load, data):
     dataset = load(data)
     assert (dataset.classes, dataset.sample.truth.tolist()) == (["no", "yes"], [0, 1, 1])
     assert dataset.stored["m"].score.tolist() == [0.25, 0.75, 1]
-    assert (dataset.info.dropped, dataset.info.source) == ({"no target": 1}, "data from Python")
+    assert (dataset.info.dropped, dataset.info.source) == ({"no target": 1}, "a table in Python")
 
 
 def test_a_frame_is_typed_and_also_kept_as_given(load):
