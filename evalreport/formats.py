@@ -66,7 +66,11 @@ def span(bounds: Interval) -> str:
     """An interval such as "0.008 to 0.034", or nothing where there is none."""
     if bounds.low is None or bounds.high is None:
         return ""
-    return f"{number(bounds.low, bounds)} to {number(bounds.high, bounds)}"
+    low, high = number(bounds.low, bounds), number(bounds.high, bounds)
+    # A bound may be rounded outwards onto an end of the range: that claims less, not more.
+    low = number(0, bounds) if low.startswith("<0.0") and not high.startswith("<0.0") else low
+    high = number(1, bounds) if high.startswith(">0.9") and not low.startswith(">0.9") else high
+    return f"{low} to {high}"
 
 
 def with_span(value: float | None, bounds: Interval) -> str:

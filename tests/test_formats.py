@@ -76,3 +76,8 @@ def test_a_shortened_name_is_one_short_line(name, most):
 def test_a_shortened_name_keeps_both_ends():
     assert formats.shorten("gradient_boosting_v2", 12) == "gradien…g_v2"
     assert formats.legible("a\x0bb\u202ec") == r"a\x0bb\u202ec"
+
+
+def test_a_bound_is_rounded_outwards_to_the_end_of_the_range():
+    assert formats.span(Estimate(low=0.987, high=0.999999)) == "0.987 to 1.000"
+    assert formats.span(Estimate(low=1e-7, high=0.2)) == "0.000 to 0.200"

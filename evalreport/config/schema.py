@@ -151,7 +151,9 @@ class ModelConfig(Section):
     preprocess: bool | None = Field(
         None, description="Impute, encode and scale as the model needs. On, except for pipelines and fitted models."
     )
-    path: UserPath | None = Field(None, description="A fitted model in a skops file; pickle and joblib need --allow-code.")
+    path: UserPath | None = Field(
+        None, description="A fitted model in a skops file; pickle and joblib need --allow-code."
+    )
     classes: Texts | None = Field(
         None,
         min_length=2,

@@ -199,8 +199,9 @@ def _reach(r: Ranking, along: Floats, rows: float, points: Any) -> tuple[Any, Fl
     """At each point of a curve of recall over `along`: its height, each cell's share before it, and its steepness."""
     recall = r.tp / r.positives
     points = np.asarray(points)[..., None]
-    window = np.minimum(np.minimum(points, 1 - points), 0.5 * _rows(r.positives, r.tp_square[-1]) ** (-1 / 3))
-    start, stop = (np.clip(points + sign * np.maximum(window, _WINDOW / rows), 0, 1) for sign in (-1, 1))
+    window = np.maximum(1.5 * np.sqrt(points * (1 - points) / rows), _WINDOW / rows)  # about as far as the cut may move
+    start = np.maximum(points - window, min(1 / rows, 0.5))  # past the padding, which would pass for a steep start
+    stop = np.minimum(np.maximum(points, start) + window, 1)
     steepness = (np.interp(stop, along, recall) - np.interp(start, along, recall)) / (stop - start)
     above = np.clip((points - along[:-1]) / np.maximum(np.diff(along), 1e-300), 0, 1)
     return np.interp(points, along, recall), above, steepness
@@ -254,7 +255,7 @@ def recall_at(false_positive_rate: Floats) -> RankFormula:
         negatives = _rows(r.negatives, r.fp_square[-1])
         _, _, steepness = _reach(r, r.fp / r.negatives, negatives, false_positive_rate)
         above = false_positive_rate * negatives
-        return np.where(above < 1, 1.0, steepness[:, 0] / negatives * 2 / (1 + above))
+        return np.where(above < 1, 1.0, steepness[:, 0] / negatives * 2 / (1 + above) + 0.3 * np.exp(-above))
 
     return RankFormula(value, slopes, bias)
 

@@ -96,3 +96,9 @@ def test_round_numbers_lie_where_they_should(ends):
     edges = even_edges(low, high, 20)
     assert 2 <= len(edges) <= 23 and edges == sorted(edges)
     assert (roundest_between(0.2841, 0.31), roundest_between(1234, 5678)) == (0.3, 3000)
+
+
+def test_the_bands_of_a_nearly_perfect_model_stay_near_its_curves():
+    for curves in evalreport.run({"dataset": "iris", "model": "logistic_regression"}).results.curves:
+        assert np.interp(0.1, curves.roc.x, curves.roc.low) > 0.85
+        assert np.interp(0.5, curves.gain.x, curves.gain.low) > 0.85
