@@ -29,7 +29,7 @@ REQUIREMENTS = {
     ],
     "skore": ["skore==0.28.0"],
     "sklearn-evaluation": ["sklearn-evaluation==0.12.2", "mistune<2", "six"],
-    "scikit-plot": ["scikit-plot==0.3.7", "matplotlib<3.9", "scipy<1.12", "six"],
+    "scikit-plot": ["scikit-plot==0.3.7", "matplotlib<3.9", "scipy<1.12", "pandas<3", "six"],
     "rapidstats": ["rapidstats", "pandas"],
 }
 REPORTERS = [peer for peer in REQUIREMENTS if peer != "rapidstats"]

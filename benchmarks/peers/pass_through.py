@@ -7,12 +7,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 class PassThrough(ClassifierMixin, BaseEstimator):
     """A classifier whose features are its probabilities."""
 
-    def fit(self, probabilities: np.ndarray, truth: np.ndarray) -> "PassThrough":
-        self.classes_ = np.arange(probabilities.shape[1])
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "PassThrough":
+        self.classes_ = np.arange(X.shape[1])
         return self
 
-    def predict_proba(self, probabilities: np.ndarray) -> np.ndarray:
-        return np.asarray(probabilities)
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(X)
 
-    def predict(self, probabilities: np.ndarray) -> np.ndarray:
-        return self.predict_proba(probabilities).argmax(axis=1)
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.predict_proba(X).argmax(axis=1)
