@@ -30,7 +30,7 @@ REQUIREMENTS = {
     "skore": ["skore==0.28.0"],
     "sklearn-evaluation": ["sklearn-evaluation==0.12.2", "mistune<2", "six"],
     "scikit-plot": ["scikit-plot==0.3.7", "matplotlib<3.9", "scipy<1.12", "pandas<3", "six"],
-    "rapidstats": ["rapidstats", "pandas"],
+    "rapidstats": ["rapidstats==0.4.2", "pandas", "pyarrow"],
 }
 REPORTERS = [peer for peer in REQUIREMENTS if peer != "rapidstats"]
 
