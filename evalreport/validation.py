@@ -66,7 +66,7 @@ def _model_problems(values: dict[str, Any], source: Source) -> Problems:
 def _metric_problems(values: dict[str, Any], source: Source) -> Problems:
     if not values.keys() & {"metrics", "gates", "threshold"}:
         return  # without importing NumPy
-    from evalreport.metrics.catalogue import check_metric, metric_name
+    from evalreport.metrics.names import check_metric, metric_name
 
     listed = _items(values.get("metrics"))
     functions = [metric_name(metric) for metric in listed if callable(metric)]

@@ -11,7 +11,7 @@ from evalreport.analysis.slice_values import FEWEST_ROWS
 from evalreport.config import Config, GateConfig
 from evalreport.errors import ConfigError, did_you_mean
 from evalreport.formats import minute, number
-from evalreport.metrics.catalogue import find_metric, metric_name
+from evalreport.metrics.names import find_metric, metric_name
 from evalreport.results import GateResult, MetricInfo, MetricRow, Results
 
 Rule = Literal["min", "max", "max_drop"]

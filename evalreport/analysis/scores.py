@@ -4,7 +4,7 @@ from msgspec.structs import asdict
 
 from evalreport.analysis.study import Study
 from evalreport.metrics import Metric, Scored, estimate, find_metric
-from evalreport.metrics.catalogue import AVERAGES
+from evalreport.metrics.names import AVERAGES
 from evalreport.results import MetricRow, Slice
 
 CLASS_METRICS = ["precision", "recall", "f1", "specificity"]

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from evalreport.metrics import ranks
-from evalreport.metrics.catalogue import AVERAGES, Metric
 from evalreport.metrics.expansion import Expansion, Undefined
 from evalreport.metrics.intervals import Spread
+from evalreport.metrics.names import AVERAGES, Metric
 from evalreport.metrics.scored import Scored
 from evalreport.predictions import Output, Sample
 from evalreport.results import Estimate

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from evalreport.metrics import labels, ranks
-from evalreport.metrics.catalogue import Metric
 from evalreport.metrics.distributions import critical_value, sign_test_p, two_sided_p
 from evalreport.metrics.expansion import Expansion, Undefined
 from evalreport.metrics.intervals import unit_influences
 from evalreport.metrics.measure import exact_value, expand, fold_values, spread
+from evalreport.metrics.names import Metric
 from evalreport.metrics.scored import Scored
 from evalreport.predictions import Floats
 from evalreport.results import CONFIDENCE

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evalreport.metrics.catalogue import find_metric
 from evalreport.metrics.confusion import Counts
 from evalreport.metrics.labels import LabelFormula
+from evalreport.metrics.names import find_metric
 from evalreport.metrics.ranking import Ranking
 from evalreport.metrics.ranks import precisions
 from evalreport.predictions import Floats, Sample

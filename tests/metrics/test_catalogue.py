@@ -4,7 +4,8 @@ from sklearn import metrics as sk
 
 from evalreport.errors import ConfigError
 from evalreport.metrics import choose_metrics, find_metric
-from evalreport.metrics.catalogue import METRICS, SYNONYMS, check_metric
+from evalreport.metrics.catalogue import METRICS, SYNONYMS
+from evalreport.metrics.names import check_metric
 from tests.metrics.cases import measure, random_case, scored
 
 
