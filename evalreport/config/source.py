@@ -217,7 +217,7 @@ def _explain(error: yaml.MarkedYAMLError) -> str:
         "alias": 'Quote a pattern that starts with a star: "*".',
         "tab": "Indent with spaces, not tabs.",
         "cannot start any token": "Indent with spaces, not tabs, and quote text that starts with @, % or a backtick.",
-        "mapping values": "Check the indentation, and quote text that holds a colon.",
+        "mapping values": "Check the indentation, retype pasted no-break spaces, and quote text that holds a colon.",
     }
     hint = next(
         (hint for sign, hint in hints.items() if sign in problem), "Check the indentation, quotes and brackets."
