@@ -207,6 +207,11 @@ def _reach(r: Ranking, along: Floats, rows: float, points: Any) -> tuple[Any, Fl
     return np.interp(points, along, recall), above, steepness
 
 
+def _doubt(rows_above: Floats) -> Floats:
+    """A curve's steepness is fitted to the very rows above the cut, which hides their spread if they are few."""
+    return np.sqrt(1 + _WINDOW / rows_above)
+
+
 def gain_at(share: Any, lift: bool = False) -> RankFormula:
     """The share of positives within the top `share` of rows, interpolated across ties. Lift divides it by `share`."""
     scale = 1 / share if lift else np.ones_like(share)
@@ -221,8 +226,7 @@ def gain_at(share: Any, lift: bool = False) -> RankFormula:
         gain, above, steepness = _reach(r, (r.tp + r.fp) / r.weight, rows, share)
         negative = (shares - above) * steepness / r.weight
         positive = negative + (above - gain) / r.positives
-        # The steepness is fitted to the very rows at the top, which hides some of their spread when they are few.
-        factor = np.asarray(scale)[..., None] * np.sqrt(1 + _WINDOW / (shares * rows))
+        factor = np.asarray(scale)[..., None] * _doubt(shares * rows)
         return positive * factor, negative * factor
 
     def bias(r: Ranking) -> Any:
@@ -245,17 +249,17 @@ def recall_at(false_positive_rate: Floats) -> RankFormula:
         return np.interp(false_positive_rate * r.negatives, r.fp, r.tp) / r.positives
 
     def slopes(r: Ranking) -> Slopes:
-        recall, above, steepness = _reach(
-            r, r.fp / r.negatives, _rows(r.negatives, r.fp_square[-1]), false_positive_rate
-        )
-        return (above - recall) / r.positives, (false_positive_rate[:, None] - above) * steepness / r.negatives
+        rows, rates = _rows(r.negatives, r.fp_square[-1]), false_positive_rate[:, None]
+        recall, above, steepness = _reach(r, r.fp / r.negatives, rows, false_positive_rate)
+        factor = _doubt(rates * rows)
+        return factor * (above - recall) / r.positives, factor * (rates - above) * steepness / r.negatives
 
     def bias(r: Ranking) -> Floats:
         """The curve holds its height up to the next negative, which overstates where few negatives lie above."""
         negatives = _rows(r.negatives, r.fp_square[-1])
         _, _, steepness = _reach(r, r.fp / r.negatives, negatives, false_positive_rate)
         above = false_positive_rate * negatives
-        return np.where(above < 1, 1.0, steepness[:, 0] / negatives * 2 / (1 + above) + 0.3 * np.exp(-above))
+        return np.where(above < 1, 1.0, steepness[:, 0] / negatives * 2 / (1 + above))
 
     return RankFormula(value, slopes, bias)
 
