@@ -1,11 +1,11 @@
 """A run among the runs before it: which of them are comparable, what changed, and the trend."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
+from evalreport.analysis.differences import difference_bounds
 from evalreport.formats import minute, plural
 from evalreport.results import Change, GateResult, History, MetricInfo, MetricRow, Results, Slice, TrendPoint
 
@@ -149,8 +149,7 @@ def _change(metric: str, info: MetricInfo, now: MetricRow, before: MetricRow) ->
     difference = now.value - before.value
     low = high = None
     if now.low is not None and now.high is not None and before.low is not None and before.high is not None:
-        low = difference - math.hypot(now.value - now.low, before.high - before.value)
-        high = difference + math.hypot(now.high - now.value, before.value - before.low)
+        low, high = difference_bounds((now.value, now.low, now.high), (before.value, before.low, before.high))
     verdict: Literal["better", "worse", "noise", "same"]
     if abs(difference) <= ROUNDING:
         verdict = "same"

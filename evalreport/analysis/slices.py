@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from evalreport.analysis.differences import difference_bounds
 from evalreport.analysis.scores import metric_row
 from evalreport.analysis.slice_values import slice_values
 from evalreport.analysis.study import Study
 from evalreport.metrics import Metric, Scored, Undefined, estimate, find_metric
 from evalreport.metrics.distributions import holm, two_sided_p
-from evalreport.metrics.intervals import Spread, difference_bounds
+from evalreport.metrics.intervals import Spread
 from evalreport.metrics.measure import exact_value, spread
 from evalreport.metrics.scored import rows_by_code
 from evalreport.results import CONFIDENCE, Estimate, MetricRow, Slice, SliceGap, SliceValue, Slicing
@@ -110,7 +111,9 @@ def _gap(model: str, name: str, parts: dict[str, Scored]) -> SliceGap | None:
         return None
     lowest, *_, highest = sorted(spreads, key=lambda value: spreads[value].value)
     confidence = 1 - (1 - CONFIDENCE) / math.comb(len(spreads), 2)
-    low, high = difference_bounds(spreads[highest], spreads[lowest], confidence)
+    low, high = difference_bounds(
+        *((spreads[end].value, *spreads[end].bounds(confidence)) for end in (highest, lowest))
+    )
     gap = Estimate(
         value=float(spreads[highest].value - spreads[lowest].value),
         low=float(low),

@@ -13,7 +13,6 @@ from evalreport.data.limits import MOST_CLASSES
 from evalreport.data.spelling import (
     GAPS,
     as_number,
-    counted,
     label_key,
     listing,
     natural_order,
@@ -23,6 +22,7 @@ from evalreport.data.spelling import (
 )
 from evalreport.data.table import Table
 from evalreport.errors import did_you_mean
+from evalreport.formats import plural
 from evalreport.predictions import Codes
 
 PAIRS = [("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("false", "true")]  # negative, positive
@@ -196,7 +196,7 @@ def find_positive(config: Config, classes: Classes, rows: Sequence[int], default
         raise config.error(
             location,
             f"this is for two classes, but the target has {len(classes):,}: {listing(classes.names)}. The rarest is "
-            f"{quoted(classes.names[rarest])}, in {counted(rows[rarest], 'row')}. Remove it, or correct the labels.",
+            f"{quoted(classes.names[rarest])}, in {plural(rows[rarest], 'row')}. Remove it, or correct the labels.",
         )
     pair = conventional_pair(classes.names)
     label = given if given is not None else default or (pair[1] if pair else None)

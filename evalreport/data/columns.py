@@ -13,10 +13,11 @@ from evalreport.data.dates import NO_DATE, date_readings, hours_of_day, typed_da
 from evalreport.data.distinct import Distinct
 from evalreport.data.identifiers import is_named_as_identifier
 from evalreport.data.numbers import Numerals
-from evalreport.data.spelling import GAPS, NUMBER_GAPS, as_number, counted, quoted, tidy
+from evalreport.data.spelling import GAPS, NUMBER_GAPS, as_number, quoted, tidy
 from evalreport.data.table import Table
 from evalreport.dataset import Dates
 from evalreport.errors import DataError
+from evalreport.formats import plural
 from evalreport.predictions import Floats, Mask
 
 Kind = Literal["number", "category", "boolean", "date", "text"]
@@ -123,7 +124,7 @@ class Columns:
         if (typed := self._from_text(name, column)) is None:
             return Typed("category", self._as_categories(written))
         if unusual := int(written.counts[written.among(NUMBER_GAPS - GAPS) & ~written.among(self.missing)].sum()):
-            self.note(name, f"has a dash, a dot or a word for nothing in {counted(unusual, 'row')}, taken as missing.")
+            self.note(name, f"has a dash, a dot or a word for nothing in {plural(unusual, 'row')}, taken as missing.")
         return typed
 
     def _from_text(self, name: str, column: Distinct) -> Typed | None:
@@ -176,7 +177,7 @@ class Columns:
 
     def _finite(self, name: str, values: Floats) -> Typed:
         if infinite := int(np.isinf(values).sum()):
-            self.note(name, f"is infinite in {counted(infinite, 'row')}, taken as missing.")
+            self.note(name, f"is infinite in {plural(infinite, 'row')}, taken as missing.")
         values[~np.isfinite(values)] = np.nan
         return Typed("number", values)
 
@@ -242,9 +243,9 @@ class Columns:
         if is_rare or (fits.sum() > _FEW_LEVELS and (~fits).sum() <= 3):
             row, cell = column.first(~fits)
             remedy = "Correct it, list it in dataset.missing, or list the column in dataset.categorical."
-            message = f"holds {quoted(cell)}, which is not a {noun}, among {counted(good, noun)}. {remedy}"
+            message = f"holds {quoted(cell)}, which is not a {noun}, among {plural(good, noun)}. {remedy}"
             error = StrayWordsError(str(self.table.error(row, name, message)))
             error.words, error.has_few_levels = column.without(fits).names, len(fits) <= _FEW_LEVELS
             raise error
         if good >= stray:
-            self.note(name, f"holds {counted(good, noun)} and {counted(stray, 'other value')}, all read as categories.")
+            self.note(name, f"holds {plural(good, noun)} and {plural(stray, 'other value')}, all read as categories.")

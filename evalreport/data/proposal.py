@@ -20,10 +20,11 @@ from evalreport.data.formats import read_file
 from evalreport.data.limits import MOST_CLASSES
 from evalreport.data.roles import column_problem
 from evalreport.data.rows import without_headers
-from evalreport.data.spelling import counted, fold, label_key, listing, natural_order, quoted, words
+from evalreport.data.spelling import fold, label_key, listing, natural_order, quoted, words
 from evalreport.data.survey import Doubt, Stored, Survey, find_predictions, likely_targets
 from evalreport.data.table import Request, Table, starred
 from evalreport.errors import DataError, InputError
+from evalreport.formats import plural
 from evalreport.predictions import Codes
 from evalreport.results import BASELINE
 
@@ -77,9 +78,7 @@ def _study(table: Table, target: str) -> "Proposal":
     table, labels = columns.table.keep(labels.codes >= 0), labels.keep(labels.codes >= 0)
     spellings = _main_spellings(labels)
     if len(spellings) < 2:
-        raise table.error(
-            None, target, f"holds {counted(len(spellings), 'label')}, and a classifier needs two classes."
-        )
+        raise table.error(None, target, f"holds {plural(len(spellings), 'label')}, and a classifier needs two classes.")
     is_merged = len(spellings) < len(labels.names) and not conventional_pair(spellings)
     classes = Classes(spellings) if is_merged else find_classes(table, target, labels)
     survey = Survey(columns=Columns(table, columns.options))
@@ -138,7 +137,7 @@ class Proposal:
 
     def lines(self, path: str) -> Iterator[str]:
         """The config."""
-        rows, file_name = counted(len(self.truth), "row"), quoted(Path(path).name)
+        rows, file_name = plural(len(self.truth), "row"), quoted(Path(path).name)
         yield f"# Proposed for {file_name}: {rows}, {len(self.classes):,} classes. Check each guess, then run it."
         yield _entry("title", f"Predicting {self.target[:200]}")
         yield "dataset:"

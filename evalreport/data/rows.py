@@ -9,10 +9,11 @@ from evalreport.data.columns import Columns
 from evalreport.data.distinct import Distinct
 from evalreport.data.roles import is_trained
 from evalreport.data.sources import Source
-from evalreport.data.spelling import counted, quoted
+from evalreport.data.spelling import quoted
 from evalreport.data.table import UNNAMED, Table
 from evalreport.dataset import Dates
 from evalreport.errors import DataError
+from evalreport.formats import plural
 from evalreport.predictions import Codes, Floats, Mask
 
 TRAINING_WORDS = ("train", "training")
@@ -28,7 +29,7 @@ def usable_rows(source: Source) -> tuple[Columns, Distinct, dict[str, int]]:
     columns, labels = columns.keep(has_target), labels.keep(has_target)
     dropped = {"no target": len(has_target) - len(labels.codes)}
     if dropped["no target"] and (blank := min(table.count_blank_rows(), dropped["no target"])):
-        table.notes.append(f"Skipped {counted(blank, 'blank row')}.")
+        table.notes.append(f"Skipped {plural(blank, 'blank row')}.")
         dropped["no target"] -= blank
     if not columns.table.size:
         raise table.error(None, source.target, "is the target, but no row has a value in it.")
@@ -52,7 +53,7 @@ def without_headers(columns: Columns, target: str) -> tuple[Columns, Distinct]:
             column = columns.keep(is_header).written(name)
             is_header[is_header.copy()] = column.spread(column.among([name]), False)
     if is_header.any():
-        columns.table.notes.append(f"Skipped {counted(int(is_header.sum()), 'row')} that repeated the header.")
+        columns.table.notes.append(f"Skipped {plural(int(is_header.sum()), 'row')} that repeated the header.")
     return columns.keep(~is_header), labels.keep(~is_header)
 
 

@@ -92,8 +92,3 @@ def listing(texts: Iterable[str], most: int = 8) -> str:
     """The first few of some texts, quoted."""
     texts = list(texts)
     return ", ".join(map(quoted, texts[:most])) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 row` or `2,000 rows`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

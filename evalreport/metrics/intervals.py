@@ -94,13 +94,3 @@ def design_effect(expansion: Expansion, scored: Scored) -> tuple[Any, float]:
     groups = min(scored.design.groups, max(2, int(np.max(bearing)))) if squares.any() else scored.design.groups
     between = squares.sum(axis=-1) * groups / (groups - 1)
     return np.maximum(sample.repeats, between / np.maximum(expansion.variance, 1e-300)), groups - 1
-
-
-def difference_bounds(a: Spread, b: Spread, confidence: float = CONFIDENCE) -> tuple[float, float]:
-    """The interval of a minus b on separate rows, from their own intervals (Newcombe's method)."""
-    (a_low, a_high), (b_low, b_high) = a.bounds(confidence), b.bounds(confidence)
-    difference = a.value - b.value
-    return (
-        difference - math.hypot(a.value - a_low, b_high - b.value),
-        difference + math.hypot(a_high - a.value, b.value - b_low),
-    )

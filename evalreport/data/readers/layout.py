@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_high
 
-from evalreport.data.spelling import INVISIBLE, NUMBER_GAPS, counted, fold
+from evalreport.data.spelling import INVISIBLE, NUMBER_GAPS, fold
+from evalreport.formats import plural
 
 HEAD_ROWS = 100  # the header is among these
 TAIL_ROWS = 30  # and the footer among these, blank rows aside
@@ -100,5 +101,5 @@ def _reads_as_footer(cells: list[str], is_set_apart: bool, is_long_table: bool) 
 def layout_notes(above: Sequence[Row], below: Sequence[Row]) -> list[str]:
     """What was skipped above the header and below the data."""
     titles, footers = (sum(bool(filled(row)) for row in rows) for rows in (above, below))
-    notes = [f"Skipped {counted(titles, 'row')} above the header."] if titles else []
-    return notes + ([f"Skipped {counted(footers, 'row')} of totals or notes below the data."] if footers else [])
+    notes = [f"Skipped {plural(titles, 'row')} above the header."] if titles else []
+    return notes + ([f"Skipped {plural(footers, 'row')} of totals or notes below the data."] if footers else [])

@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 from evalreport.data.arrays import Cells
 from evalreport.data.readers.dialect import Body
 from evalreport.data.readers.layout import FIGURE, Row, filled, reach
-from evalreport.data.spelling import counted, quoted
+from evalreport.data.spelling import quoted
 from evalreport.errors import DataError
+from evalreport.formats import plural
 
 _QUOTING = 'Close it, and write a quote within a quoted cell as "".'
 
@@ -82,7 +83,7 @@ def mended(content: bytes, body: Body) -> bytes:
 
 
 def _why_ragged(row: Row, names: Row, separator: str) -> str:
-    counts = f"this row has {counted(len(row), 'cell')} and the header has {len(names):,}"
+    counts = f"this row has {plural(len(row), 'cell')} and the header has {len(names):,}"
     if len(row) < len(names):
         return f"{counts}, so column {quoted(names[len(row)])} has none. Complete the row, or remove it."
     return f"{counts}, ending with column {quoted(names[-1])}. Put quotes around a cell that holds {quoted(separator)}."
