@@ -3,6 +3,7 @@
 from typing import Any
 
 from evalreport.analysis.assembly import analyse
+from evalreport.analysis.gates import check_gate_classes
 from evalreport.config import Config
 from evalreport.data import load_dataset
 from evalreport.dataset import Dataset
@@ -11,9 +12,16 @@ from evalreport.results import Results
 from evalreport.workers import Progress, Workers
 
 
+def load(config: Config, data: Any = None) -> Dataset:
+    """Read the data, and check the gates against its classes before anything is trained."""
+    dataset = load_dataset(config, data)
+    check_gate_classes(config, dataset.classes)
+    return dataset
+
+
 def check(config: Config, data: Any = None) -> Dataset:
     """Read the data and find whatever would stop a run, without training anything."""
-    dataset = load_dataset(config, data)
+    dataset = load(config, data)
     check_models(config, dataset)
     return dataset
 

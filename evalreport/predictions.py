@@ -40,6 +40,19 @@ class Sample:
         """How many different rows there are."""
         return len(self.truth) // self.repeats
 
+    def class_rows(self) -> Floats:
+        """The number of rows in each class, every repeat included."""
+        if self.n_classes == 2:  # far quicker than `bincount`, which first widens every code
+            ones = np.count_nonzero(self.truth)
+            return np.array([len(self.truth) - ones, ones], dtype=float)
+        return np.bincount(self.truth, minlength=self.n_classes).astype(float)
+
+    def class_weight(self) -> Floats:
+        """The weight of each class."""
+        if self.weight is None:
+            return self.class_rows()
+        return np.bincount(self.truth, self.weight, self.n_classes).astype(float)
+
     def take(self, index: Codes) -> Self:
         """Some of the rows, as a single test set."""
         weight, group = _take(self.weight, index), _take(self.group, index)

@@ -40,7 +40,7 @@ class _Slicer:
         self.tests: list[tuple[SliceValue, str, float]] = []
         self.overall: dict[str, float] = {}
         for model, scored in study.contestants.items() if study.dataset.slices else ():
-            pooled = scored if self.sample.fold is None else scored.take(np.arange(len(self.sample.truth)))
+            pooled = scored if self.sample.fold is None else Scored(self.sample, scored.output, is_refitted=False)
             with suppress(Undefined):
                 self.overall[model] = float(exact_value(study.leading, pooled))
 

@@ -9,13 +9,12 @@ from typing import Any, Never
 from threadpoolctl import threadpool_limits
 
 from evalreport import pipeline
-from evalreport.analysis.gates import check_gate_classes, check_gates
+from evalreport.analysis.gates import check_gates
 from evalreport.api.arrays import STORED_KEYS, Arrays
 from evalreport.api.report import Report
 from evalreport.config import Config
 from evalreport.config.parsing import read_values
 from evalreport.config.source import Source
-from evalreport.data import load_dataset
 from evalreport.errors import ConfigError, did_you_mean
 from evalreport.predictions import MetricSpec
 from evalreport.validation import load_config
@@ -58,8 +57,7 @@ def run(
         raise ConfigError(f"jobs: expected a whole number from 1, or None for every core, not {jobs!r}.")
     loaded = load_config(config if isinstance(config, Mapping) else Path(config), allow_code=allow_code)
     with threadpool_limits(1):  # as in the command: threads round sums differently, and spin on a busy machine
-        dataset = load_dataset(loaded, data)
-        check_gate_classes(loaded, dataset.classes)
+        dataset = pipeline.load(loaded, data)
         results = pipeline.evaluate(loaded, dataset, Workers(jobs, scheduler))
     if not loaded.model_fields_set & {"name", "title"}:
         results.title = _UNTITLED

@@ -53,11 +53,8 @@ def _inputs(path: Path, config: Config) -> list[Path]:
 
 def _evaluate(config: Config, options: Options, progress: Progress | None) -> Results:
     from evalreport import pipeline
-    from evalreport.analysis.gates import check_gate_classes
-    from evalreport.data import load_dataset
 
-    dataset = load_dataset(config)
-    check_gate_classes(config, dataset.classes)
+    dataset = pipeline.load(config)
     options.folder.check_writable()
     return pipeline.evaluate(config, dataset, Workers(options.jobs, options.scheduler), progress)
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evalreport import pipeline
-from evalreport.analysis.gates import check_gate_classes
 from evalreport.batch.discovery import find_configs, name_reports
 from evalreport.batch.outcome import Failure, exit_status
 from evalreport.cli.account import data_notes
@@ -23,7 +22,6 @@ def _check(path: Path, settings: Sequence[str], allow_code: bool) -> int:
     try:
         config = load_config(path, settings, allow_code=allow_code)
         dataset = pipeline.check(config)
-        check_gate_classes(config, dataset.classes)
     except Exception as error:
         failure = Failure.of(error)
         complain(failure.message, about=path)

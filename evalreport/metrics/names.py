@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from evalreport.errors import ConfigError, did_you_mean
 from evalreport.metrics import labels, losses
@@ -119,7 +119,15 @@ def _custom(formula: CustomFormula) -> Metric:
     title = formula.name.rpartition(":")[2].replace("_", " ")
     given = "predicted labels" if formula.needs == "labels" else formula.needs
     meaning = f"A custom function of the {given}. {'Lower' if formula.is_loss else 'Higher'} is taken to be better."
-    definition = Definition(title, meaning, formula.name, formula, formula.needs, minimum=None, maximum=None)
-    return Metric(
-        formula.name, replace(definition, better="lower" if formula.is_loss else "higher", method="jackknife")
+    definition = Definition(
+        title,
+        meaning,
+        formula.name,
+        formula,
+        formula.needs,
+        better="lower" if formula.is_loss else "higher",
+        minimum=None,
+        maximum=None,
+        method="jackknife",
     )
+    return Metric(formula.name, definition)

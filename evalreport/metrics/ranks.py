@@ -166,16 +166,16 @@ def _average_precision_bias(r: Ranking) -> float:
     return max(0.0, float(r.positive @ (precisions(r) - without) / r.positives))
 
 
-def _separation(r: Ranking, positives: float, negatives: float) -> Floats:
-    return r.tp / positives - r.fp / negatives
+def _separation(r: Ranking) -> Floats:
+    return r.tp / r.positives - r.fp / r.negatives
 
 
 def _ks(r: Ranking) -> float:
-    return float(np.abs(_separation(r, r.positives, r.negatives)).max())
+    return float(np.abs(_separation(r)).max())
 
 
 def _ks_slopes(r: Ranking) -> Slopes:
-    separation = _separation(r, r.positives, r.negatives)
+    separation = _separation(r)
     widest = np.abs(separation).argmax()
     above, sign = np.arange(r.size) < widest, np.sign(separation[widest])
     return (

@@ -56,18 +56,12 @@ class Scored:
     @cached_property
     def class_rows(self) -> Floats:
         """The number of rows in each class."""
-        if self.is_binary:  # far quicker than `bincount`, which first widens every code
-            ones = np.count_nonzero(self.sample.truth)
-            return np.array([len(self.sample.truth) - ones, ones], dtype=float)
-        return np.bincount(self.sample.truth, minlength=self.n_classes).astype(float)
+        return self.sample.class_rows()
 
     @cached_property
     def class_weight(self) -> Floats:
         """The weight of each class."""
-        weight = self.sample.weight
-        if weight is None:
-            return self.class_rows
-        return np.bincount(self.sample.truth, weight, self.n_classes).astype(float)
+        return self.sample.class_weight()
 
     @cached_property
     def design(self) -> Design:

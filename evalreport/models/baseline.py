@@ -4,7 +4,6 @@ import numpy as np
 
 from evalreport.config import ThresholdConfig
 from evalreport.metrics import find_metric, point_value
-from evalreport.models.dealing import class_totals
 from evalreport.predictions import Floats, Output, Sample
 from evalreport.results import ModelInfo
 
@@ -21,7 +20,7 @@ def baseline_info(rule: ThresholdConfig | None, *, training: bool) -> ModelInfo:
 
 def baseline_output(known: Sample, rows: int, rule: ThresholdConfig | None) -> Output:
     """The same answer for each of `rows` rows, from the rows that are `known`. It takes no memory."""
-    totals = class_totals(known)
+    totals = known.class_weight()
     shares = totals / totals.sum()
     answer = _better_answer(known, shares, rule) if rule and _has_objective(rule) else int(shares.argmax())
     score = shares if known.positive is None else shares[known.positive]

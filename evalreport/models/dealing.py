@@ -5,14 +5,6 @@ import numpy as np
 from evalreport.predictions import Codes, Floats, Sample
 
 
-def class_totals(sample: Sample) -> Floats:
-    """The number of rows in each class, or their weight."""
-    if sample.n_classes == 2 and sample.weight is None:  # bincount would copy ten million labels to 64 bits
-        ones = np.count_nonzero(sample.truth)
-        return np.array([len(sample.truth) - ones, ones], dtype=float)
-    return np.bincount(sample.truth, sample.weight, sample.n_classes).astype(float)
-
-
 def queue_places(sample: Sample, rng: np.random.Generator, *, stratify: bool = True) -> Codes:
     """Each row's place in a random queue where like stands beside like, and the rows of a group share one place.
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalreport.metrics import find_metric, point_value
-from evalreport.models.dealing import balanced_rows, class_totals, proportional_rows
+from evalreport.models.dealing import balanced_rows, proportional_rows
 from evalreport.models.fitting import Fit, Matrix
 from evalreport.models.preparation import Model
 from evalreport.models.splits import Fold, Rows
@@ -90,7 +90,7 @@ def _subsample(test: Rows, plan: Plan, rng: np.random.Generator) -> Rows:
         return test.take(proportional_rows(test.sample.truth, plan.rows, rng))
     some = test.take(balanced_rows(test.sample.truth, plan.rows, rng))
     truth = some.sample.truth
-    weight = class_totals(test.sample)[truth] / class_totals(some.sample)[truth]
+    weight = test.sample.class_weight()[truth] / some.sample.class_weight()[truth]
     weight = weight if some.sample.weight is None else weight * some.sample.weight
     return replace(some, sample=replace(some.sample, weight=weight))
 
