@@ -13,16 +13,13 @@ from scipy.special import ndtri
 from benchmarks.coverage import BANDS, holds, true_value
 from benchmarks.simulation import Population
 from benchmarks.verdicts.worlds import Subjects, coverage, two_classes
-from evalreport.metrics import (
-    Scored,
-    find_metric,
-    intervals,
-    labels,
-    losses,
-    measure,
-    paired,
-    ranks,
-)
+from evalreport.scoring import paired as published
+from evalreport.scoring.confusion import formulas as labels
+from evalreport.scoring.probability import losses
+from evalreport.scoring.ranking import formulas as ranks
+from evalreport.scoring.scored import ClassScored
+from evalreport.stats import intervals, measure, paired
+from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 
 
 @dataclass(frozen=True)
@@ -35,11 +32,11 @@ class Correction:
 
 
 def _covered(population: Population, rows: int, name: str, draws: int, folds: int = 0) -> float:
-    rng, metric = np.random.default_rng(0), BANDS.get(name) or find_metric(name)
+    rng, metric = np.random.default_rng(0), BANDS.get(name) or CATALOGUE.find(name)
     truth = true_value(metric, population.draw(600_000 // population.classes, rng)[0])
     tests = [population.draw(rows, rng)[0] for _ in range(draws)]
     if folds:
-        tests = [Scored(replace(it.sample, fold=np.arange(rows) % folds), it.output) for it in tests]
+        tests = [ClassScored(replace(it.sample, fold=np.arange(rows) % folds), it.output) for it in tests]
     return float(np.nanmean(np.array([holds(metric, it, truth(it)) for it in tests], dtype=float), axis=0).min())
 
 
@@ -51,7 +48,7 @@ def _equals_not_parted(draws: int) -> float:
     rng, truth, kept = np.random.default_rng(0), np.arange(100) < 2, []
     for _ in range(draws):
         pair = (two_classes(truth, rng.normal(size=100) + 0.5 * truth) for _ in range(2))
-        kept.append(paired.compare(*(paired.PairedSide(find_metric("ks"), it) for it in pair)).p_value >= 0.05)
+        kept.append(paired.compare(*(paired.PairedSide(CATALOGUE.find("ks"), it) for it in pair)).p_value >= 0.05)
     return float(np.mean(kept))
 
 
@@ -61,7 +58,7 @@ def _near_perfect_equals_not_parted(draws: int) -> float:
     for _ in range(draws):
         shifts = np.sqrt(2) * ndtri(0.98), 8 * (rng.random(540) < 0.96)
         pair = (two_classes(truth, rng.normal(size=540) + shift * truth) for shift in shifts)
-        kept.append(paired.compare(*(paired.PairedSide(find_metric("roc_auc"), it) for it in pair)).p_value >= 0.05)
+        kept.append(paired.compare(*(paired.PairedSide(CATALOGUE.find("roc_auc"), it) for it in pair)).p_value >= 0.05)
     return float(np.mean(kept))
 
 
@@ -121,7 +118,7 @@ CORRECTIONS = {
     "Nearly perfect pair": Correction(
         "`roc_auc` of equal models at 0.98, 40 positives",
         _near_perfect_equals_not_parted,
-        _constant(paired, "FEWEST_MISRANKED", 0),
+        _constant(published, "FEWEST_MISRANKED", 0),
     ),
 }
 

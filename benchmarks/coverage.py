@@ -16,10 +16,13 @@ from joblib import Parallel, delayed
 
 from benchmarks.cross_validation import cross_validation_table
 from benchmarks.simulation import SKILLS, Population
-from evalreport.analysis.curves import BAND_POINTS, GAIN_HEIGHTS, ROC_HEIGHTS
-from evalreport.metrics import Metric, Scored, Undefined, find_metric
-from evalreport.metrics.measure import exact_value, spread
-from evalreport.metrics.paired import PairedSide, compare
+from evalreport.analyses.curves.compute import BAND_POINTS, GAIN_HEIGHTS, ROC_HEIGHTS
+from evalreport.scoring.scored import ClassScored
+from evalreport.stats.influence import Undefined
+from evalreport.stats.measure import exact_value, spread
+from evalreport.stats.metric import Metric
+from evalreport.stats.paired import PairedSide, compare
+from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 
 SIZES = [30, 100, 1_000, 10_000]
 POPULATIONS = [
@@ -40,20 +43,20 @@ Row = dict[str, Any]
 
 
 def _metrics(population: Population) -> dict[str, Metric]:
-    return {name: find_metric(name) for name in METRICS} | (BANDS if population.classes == 2 else {})
+    return {name: CATALOGUE.find(name) for name in METRICS} | (BANDS if population.classes == 2 else {})
 
 
-def true_value(metric: Metric, everyone: Scored) -> Callable[[Scored], Any]:
+def true_value(metric: Metric, everyone: ClassScored) -> Callable[[ClassScored], Any]:
     """A macro mean skips the classes that a test set lacks, so it is held to the true mean of the others."""
-    metric = find_metric("recall_macro") if metric.name == "balanced_accuracy" else metric
+    metric = CATALOGUE.find("recall_macro") if metric.name == "balanced_accuracy" else metric
     if metric.average(everyone.n_classes) != "macro":
         value = exact_value(metric, everyone)
         return lambda _: value
-    values = np.array([exact_value(metric.bare(), side) for side in everyone.sides])
-    return lambda scored: values[scored.class_rows > 0].mean()
+    values = np.array([exact_value(metric.bare(), side) for side in everyone.parts])
+    return lambda scored: values[scored.stratum_rows > 0].mean()
 
 
-def holds(metric: Metric, scored: Scored, truth: Any) -> Any:
+def holds(metric: Metric, scored: ClassScored, truth: Any) -> Any:
     try:
         low, high = spread(metric, scored).bounds()
     except Undefined:  # the report shows no interval either
@@ -88,7 +91,9 @@ def _comparison_cells(seed: int, population: Population, draws: int) -> Iterator
             pair = population.draw(rows, rng, models=2)
             for name in COMPARED:
                 try:
-                    p_values[name].append(compare(*(PairedSide(find_metric(name), scored) for scored in pair)).p_value)
+                    p_values[name].append(
+                        compare(*(PairedSide(CATALOGUE.find(name), scored) for scored in pair)).p_value
+                    )
                 except Undefined:
                     p_values[name].append(1.0)
         for name, values in p_values.items():

@@ -9,12 +9,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
-from evalreport.metrics import Scored, estimate, find_metric, point_value
-from evalreport.metrics.paired import PairedSide, compare
-from evalreport.predictions import Output, Sample
+from evalreport.scoring.sample import ClassOutput, ClassSample
+from evalreport.scoring.scored import ClassScored
+from evalreport.stats.measure import estimate, point_value
+from evalreport.stats.paired import PairedSide, compare
+from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 
 FOLDS, FEATURES, FRESH_ROWS = 5, 5, 5_000
-METRICS = [find_metric(name) for name in ("accuracy", "f1", "roc_auc", "average_precision", "brier")]
+METRICS = [CATALOGUE.find(name) for name in ("accuracy", "f1", "roc_auc", "average_precision", "brier")]
 LEARNERS: dict[str, Callable] = {
     "logistic regression": LogisticRegression,
     "tree of depth 4": lambda: DecisionTreeClassifier(max_depth=4, random_state=0),
@@ -27,8 +29,8 @@ def _draw(rows: int, rng: np.random.Generator) -> tuple[list[np.ndarray], np.nda
     return list(rng.normal(size=(2, rows, FEATURES)) + 0.6 * truth[:, None]), truth
 
 
-def _output(probability: np.ndarray) -> Output:
-    return Output((probability >= 0.5).astype(int), probability, True)
+def _output(probability: np.ndarray) -> ClassOutput:
+    return ClassOutput((probability >= 0.5).astype(int), probability, True)
 
 
 def _trial(learner: str, rows: int, seed: int) -> np.ndarray:
@@ -42,8 +44,8 @@ def _trial(learner: str, rows: int, seed: int) -> np.ndarray:
             models = [LEARNERS[learner]().fit(view[train], truth[train]) for view in views]
             probabilities[:, test] = [m.predict_proba(view[test])[:, 1] for m, view in zip(models, views, strict=True)]
             on_fresh = _output(models[0].predict_proba(fresh)[:, 1])
-            true_scores.append([point_value(metric, Sample(fresh_truth, 2, 1), on_fresh) for metric in METRICS])
-    pair = [Scored(Sample(truth, 2, 1, fold=fold), _output(probability)) for probability in probabilities]
+            true_scores.append([point_value(metric, ClassSample(fresh_truth, 2, 1), on_fresh) for metric in METRICS])
+    pair = [ClassScored(ClassSample(truth, 2, 1, fold=fold), _output(probability)) for probability in probabilities]
     found = [estimate(metric, pair[0]) for metric in METRICS]
     tests = [compare(*(PairedSide(metric, scored) for scored in pair), 1 / (FOLDS - 1)) for metric in METRICS]
     return np.array(

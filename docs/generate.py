@@ -7,11 +7,11 @@ from pathlib import Path
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from evalreport.analysis.findings import FINDINGS
+from evalreport.analyses.checks import all_checks
 from evalreport.config import schema
-from evalreport.metrics.catalogue import METRICS, SYNONYMS
-from evalreport.metrics.disparity import DISPARITIES
-from evalreport.sections import SECTIONS
+from evalreport.protocols.analysis import sections
+from evalreport.tasks.classification.metrics.catalogue import METRICS, SYNONYMS
+from evalreport.tasks.classification.metrics.disparity import DISPARITIES
 
 DOCS = Path(__file__).parent
 _BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -49,7 +49,7 @@ def _keys() -> str:
 def _metrics() -> str:
     rows = [
         [
-            f"`{name}`" + "†" * metric.per_class,
+            f"`{name}`" + "†" * metric.per_part,
             metric.meaning,
             metric.equation,
             metric.needs,
@@ -67,8 +67,8 @@ TABLES: dict[str, Callable[[], str]] = {
     "disparities": lambda: _table(
         ["Name", "Meaning", "Formula"], ([f"`{name}`", it.meaning, it.equation] for name, it in DISPARITIES.items())
     ),
-    "sections": lambda: _table(["Section", "Shows"], ([f"`{name}`", text] for name, text in SECTIONS.items())),
-    "findings": lambda: "\n".join(f"### `{code}`\n\n{c.meaning}\n\n{c.advice}\n" for code, c in FINDINGS.items()),
+    "sections": lambda: _table(["Section", "Shows"], ([f"`{name}`", text] for name, text in sections().items())),
+    "findings": lambda: "\n".join(f"### `{code}`\n\n{c.meaning}\n\n{c.advice}\n" for code, c in all_checks().items()),
 }
 
 

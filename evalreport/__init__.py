@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from evalreport.errors import (
+from evalreport.core.errors import (
     ConfigError,
     DataError,
     EvalReportError,

@@ -7,12 +7,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evalreport.config import Config, GateConfig
+from evalreport.config import Config, DatasetConfig, GateConfig, ModelConfig
+from evalreport.config.origin import Location, Origin
 from evalreport.config.parsing import parse_config, read_values
-from evalreport.config.source import Location, Source, typed
-from evalreport.errors import ConfigError, did_you_mean
-from evalreport.results import BASELINE
-from evalreport.sections import SECTIONS
+from evalreport.config.yaml_values import typed
+from evalreport.core.errors import ConfigError, did_you_mean
+from evalreport.core.labels import Labels
+from evalreport.protocols.analysis import sections
+from evalreport.protocols.task import Task, task_named, tasks
+from evalreport.results.estimates import BASELINE
+from evalreport.sources.builtin import builtin_problems
+from evalreport.stats.metric import metric_name, spec_named
+from evalreport.training.estimators.problems import model_problems
 
 Problems = Iterator[tuple[Location, str]]
 
@@ -22,53 +28,65 @@ def load_config(
 ) -> Config:
     """The config in a file or a mapping. `settings` are the `key=value` texts of `--set`."""
     given = Path(given) if isinstance(given, str) else given
-    source = Source(given if isinstance(given, Path) else None, allow_code=allow_code)
-    values = read_values(given, source, settings)
-    config = parse_config(values, source)
+    origin = Origin(given if isinstance(given, Path) else None, allow_code=allow_code)
+    values = read_values(given, origin, settings)
+    config = parse_config(values, origin)
     # Names are checked on the raw values, so that a fault in one key does not hide those in the others.
-    for check in (_dataset_problems, _model_problems, _metric_problems, _section_problems):
-        source.problems += check(values, source)
+    dataset = _mapping(DatasetConfig.expanded(values.get("dataset")))
+    name, builtin = (value if isinstance(value := dataset.get(key), str) else None for key in ("task", "name"))
+    if name is not None and name not in tasks():
+        origin.problems.append((("dataset", "task"), f'unknown task "{name}". {did_you_mean(name, tasks())}'))
+        name = None
+    task = task_named(name, builtin)
+    if builtin is not None and (isinstance(values["dataset"], dict) or "." not in builtin):
+        found = builtin_problems(str(builtin), typed(_mapping(dataset.get("params"))), task.datasets)
+        origin.problems += [(("dataset", *location), message) for location, message in found]
+    origin.problems += [*_model_problems(values, origin, task), *_metric_problems(values, origin, task)]
+    origin.problems += _section_problems(values, origin)
     if config is not None:
-        source.problems += [*_gate_problems(config), *_finding_problems(config), *_disparity_problems(config)]
-    source.raise_problems()
+        origin.problems += [*_gate_problems(config, task), *_finding_problems(config)]
+        if not config.slices:
+            origin.problems += [
+                (at, f"{name} compares the values of a column. List one under slices.")
+                for at, name in _disparities(config, task)
+            ]
+    origin.raise_problems()
     assert config is not None
     return config
 
 
-def _mapping(value: Any, short_key: str = "") -> dict[str, Any]:
-    return value if isinstance(value, dict) else {short_key: value} if short_key else {}
+def check_against_target(config: Config, task: Task) -> None:
+    """Refuse gates on a class that the data does not have, and disparity where no class is the positive one."""
+    problems: list[tuple[Location, str]] = [
+        (("gates", at, "class"), problem)
+        for at, gate in enumerate(config.gates)
+        if gate.label is not None and (problem := _class_problem(gate, gate.label, config, task))
+    ]
+    for location, name in _disparities(config, type(task)) if task.positive is None else ():
+        problems.append((location, f"{name} needs two classes, but the data has {len(task.classes):,}."))
+    if problems:
+        raise ConfigError("\n".join(config.origin.describe(*problem) for problem in problems))
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
 
 
 def _items(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
-def _dataset_problems(values: dict[str, Any], source: Source) -> Problems:
-    from evalreport.data.builtin import builtin_problems
-
-    dataset = _mapping(values.get("dataset"), "name")
-    if isinstance(name := dataset.get("name"), str) and (isinstance(values["dataset"], dict) or "." not in name):
-        for location, message in builtin_problems(str(name), typed(_mapping(dataset.get("params")))):
-            yield ("dataset", *location), message
-
-
-def _model_problems(values: dict[str, Any], source: Source) -> Problems:
-    from evalreport.models.catalogue import model_problems
-
+def _model_problems(values: dict[str, Any], origin: Origin, task: type[Task]) -> Problems:
     models: dict[Location, Any] = {("models", name): model for name, model in _mapping(values.get("models")).items()}
     for place, model in (models | {("model",): values.get("model")}).items():
-        model = _mapping(model, "type")
+        model = _mapping(ModelConfig.expanded(model))
         if model.get("type") is not None:
             params, search = (typed(_mapping(model.get(key))) for key in ("params", "search"))
-            for location, message in model_problems(model["type"], params, search, allow_code=source.allow_code):
+            for location, message in model_problems(model["type"], params, search, task, allow_code=origin.allow_code):
                 yield (*place, *location), message
 
 
-def _metric_problems(values: dict[str, Any], source: Source) -> Problems:
-    if not values.keys() & {"metrics", "gates", "threshold"}:
-        return  # without importing NumPy
-    from evalreport.metrics.names import check_metric, metric_name
-
+def _metric_problems(values: dict[str, Any], origin: Origin, task: type[Task]) -> Problems:
     listed = _items(values.get("metrics"))
     functions = [metric_name(metric) for metric in listed if callable(metric)]
     named: dict[Location, Any] = {("metrics", at): metric for at, metric in enumerate(listed)}
@@ -77,51 +95,60 @@ def _metric_problems(values: dict[str, Any], source: Source) -> Problems:
             named["gates", at, "metric"] = metric
     named["threshold", "maximize"] = _mapping(values.get("threshold")).get("maximize")
     for location, metric in named.items():
-        if isinstance(metric, str):
-            try:
-                check_metric(metric.strip(), allow_code=source.allow_code, to_maximize=location[0] == "threshold")
-            except ConfigError as error:
-                yield location, str(error)
+        if isinstance(metric, str) and (problem := _metric_problem(metric.strip(), location, origin, task)):
+            yield location, problem
     if len(set(functions)) < len(functions):
         yield ("metrics",), "two functions share a name. Give each its own __name__."
 
 
-def _section_problems(values: dict[str, Any], source: Source) -> Problems:
-    known = list(SECTIONS)
+def _metric_problem(name: str, location: Location, origin: Origin, task: type[Task]) -> str | None:
+    is_objective = location[0] == "threshold"
+    if ":" in name and not origin.allow_code:
+        return f"the custom metric {name} runs code. If you trust it, pass --allow-code."
+    if task.catalogue.disparity(name) and not is_objective:
+        return None
+    try:
+        metric = task.catalogue.find(name)
+    except ConfigError as error:
+        return str(error)
+    return task.objective_problem(metric) if is_objective else None
+
+
+def _section_problems(values: dict[str, Any], origin: Origin) -> Problems:
+    known = list(sections())
     if isinstance(template := values.get("template"), str | Path):
-        folder = source.resolve(template)
+        folder = origin.resolve(template)
         if not os.path.isdir(folder):  # noqa: PTH112 (pathlib's raises for an impossible name)
             yield ("template",), f"{folder} is not a folder."
             return
         known += [path.name.removesuffix(".html.j2") for path in folder.glob("sections/*.html.j2")]
     for at, name in enumerate(_items(values.get("sections"))):
         if isinstance(name, str) and name not in known:
-            about = [section for section, text in SECTIONS.items() if name.lower() in re.findall(r"\w+", text.lower())]
+            about = [
+                section for section, text in sections().items() if name.lower() in re.findall(r"\w+", text.lower())
+            ]
             hint = f"Did you mean {about[0]}?" if len(about) == 1 else did_you_mean(name, known)
             yield ("sections", at), f'unknown section "{name}". {hint}'
 
 
-def _gate_problems(config: Config) -> Problems:
+def _gate_problems(config: Config, task: type[Task]) -> Problems:
     for at, gate in enumerate(config.gates):
         for key, known in (("model", [*config.models]), ("against", [*config.models, BASELINE])):
             if (name := getattr(gate, key)) is not None and name not in known:
                 yield ("gates", at, key), f'no model of yours is named "{name}". {did_you_mean(name, known)}'
         if list(config.models) == [gate.against]:
             yield ("gates", at, "against"), "there is no other model to hold against it."
-        for rule, message in _limit_problems(gate, config) if gate.is_on_metric else ():
+        for rule, message in _limit_problems(gate, config, task) if gate.is_on_metric else ():
             yield ("gates", at, rule), message
 
 
-def _limit_problems(gate: GateConfig, config: Config) -> Iterator[tuple[str, str]]:
-    from evalreport.metrics.disparity import disparity_named
-    from evalreport.metrics.names import find_metric, spec_named
-
-    if ":" in gate.metric and not config.source.allow_code:
+def _limit_problems(gate: GateConfig, config: Config, task: type[Task]) -> Iterator[tuple[str, str]]:
+    if ":" in gate.metric and not config.origin.allow_code:
         return
     spec = spec_named(gate.metric, config.metrics)
     try:
-        disparity = disparity_named(spec)
-        info = disparity.info() if disparity else find_metric(spec).info(n_classes=3)  # which has the widest ranges
+        disparity = task.catalogue.disparity(spec)
+        info = disparity.info() if disparity else task.catalogue.find(spec).info("macro")  # which has the widest ranges
     except ConfigError:  # it has been reported already
         return
     for rule in gate.given("min", "max"):
@@ -144,20 +171,27 @@ def _finding_problems(config: Config) -> Problems:
     for at, entry in enumerate(config.ignore):
         named += [(("ignore", at), code) for code in ([entry] if isinstance(entry, str) else entry)]
     if not named:
-        return  # without importing the analysis
-    from evalreport.analysis.findings import FINDINGS
+        return  # without importing the analyses
+    from evalreport.analyses.checks import all_checks
 
     for location, code in named:
-        if code not in FINDINGS:
-            yield location, f'unknown finding "{code}". {did_you_mean(code, FINDINGS)}'
+        if code not in all_checks():
+            yield location, f'unknown finding "{code}". {did_you_mean(code, all_checks())}'
 
 
-def _disparity_problems(config: Config) -> Problems:
-    if config.slices or not (config.metrics or config.gates):
-        return
-    from evalreport.metrics.disparity import disparity_named
-
+def _disparities(config: Config, task: type[Task]) -> Problems:
+    """The measures of disparity that a config names, with their places."""
     for key, names in (("metrics", config.metrics), ("gates", [gate.metric for gate in config.gates])):
-        for at, name in enumerate(names):
-            if disparity_named(name):
-                yield (key, at), f"{name} compares the values of a column. List one under slices."
+        yield from (((key, at), name) for at, name in enumerate(names) if task.catalogue.disparity(name))
+
+
+def _class_problem(gate: GateConfig, label: str, config: Config, task: Task) -> str | None:
+    if not gate.counts_rows:
+        spec = spec_named(gate.metric, config.metrics)
+        if task.catalogue.disparity(spec) or not (metric := task.metric(spec)).definition.per_part:
+            return f"{gate.metric} has no value for one class. Remove class, or gate a metric such as recall."
+        if metric.suffix:
+            return f"{gate.metric} is a mean over the classes. For one class, write {metric.bare().name}."
+    if Labels(task.classes).find(label) is None:
+        return f'no class is named "{label}". {did_you_mean(label, task.classes)}'
+    return None

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 import evalreport
 from benchmarks.verdicts import real
 from benchmarks.verdicts.trials import Tables, rates
-from evalreport.results import Results
+from evalreport.results.envelope import Results
 
 Rng = np.random.Generator
 

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 import evalreport
 from benchmarks.verdicts import real
 from benchmarks.verdicts.trials import Tables, rates, trials
-from evalreport.results import Results
+from evalreport.results.envelope import Results
 
 
 def _evaluate(truth: np.ndarray, odds: list[np.ndarray], metrics: list[str], **keys: object) -> Results:

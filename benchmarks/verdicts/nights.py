@@ -6,11 +6,11 @@ from scipy.special import expit
 from benchmarks.verdicts import real
 from benchmarks.verdicts.trials import Tables, rates
 from evalreport import pipeline
-from evalreport.analysis.gates.verdict import apply_gates
-from evalreport.analysis.history import describe_history
-from evalreport.analysis.reference import Past
 from evalreport.config import Config
-from evalreport.results import Results
+from evalreport.results.envelope import Results
+from evalreport.tracking.gates.verdict import apply_gates
+from evalreport.tracking.history.changes import describe_history
+from evalreport.tracking.history.reference import Past
 from evalreport.validation import load_config
 from evalreport.workers import Workers
 

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from benchmarks.verdicts.worlds import two_classes
-from evalreport.metrics import Scored
+from evalreport.scoring.scored import ClassScored
 
 # The package and table, the outcome, the features, and a column by which rows belong together.
 TABLES = {
@@ -64,7 +64,7 @@ class Clusters:
     role: str = "group"  # or period
 
     @property
-    def everyone(self) -> Scored:
+    def everyone(self) -> ClassScored:
         """The population."""
         return two_classes(table(self.name)[1], log_odds(self.name) + 1)
 
@@ -75,7 +75,7 @@ class Clusters:
         kept = [rows[rng.random(len(rows)) < self.share] for rows in drawn]
         return np.concatenate(kept), np.arange(self.count).repeat([len(rows) for rows in kept])
 
-    def draw(self, rng: np.random.Generator) -> Scored:
+    def draw(self, rng: np.random.Generator) -> ClassScored:
         """One test set. Of periods, the product is told only the order of the rows, and not where a period ends."""
         rows, clusters = self.rows(rng)
         design = clusters if self.role == "group" else np.arange(len(rows))

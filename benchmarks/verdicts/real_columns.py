@@ -13,9 +13,9 @@ from joblib import Parallel, delayed
 
 import evalreport
 from benchmarks.verdicts.trials import Tables
-from evalreport.data.dates import may_be_dates
-from evalreport.data.identifiers import is_named_as_person, is_named_as_subject
-from evalreport.results import Results
+from evalreport.columns.kinds.dates import may_be_dates
+from evalreport.columns.roles.identifiers import is_named_as_person, is_named_as_subject
+from evalreport.results.envelope import Results
 
 TREE = {"type": "decision_tree", "params": {"min_samples_leaf": 10}}
 

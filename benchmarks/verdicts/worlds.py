@@ -8,14 +8,17 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.special import expit
 
-from evalreport.metrics import Scored, estimate, find_metric
-from evalreport.metrics.measure import exact_value
-from evalreport.predictions import Output, Sample
+from evalreport.scoring.sample import ClassOutput, ClassSample
+from evalreport.scoring.scored import ClassScored
+from evalreport.stats.measure import estimate, exact_value
+from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 
 
-def two_classes(truth: np.ndarray, odds: np.ndarray, **design: Any) -> Scored:
+def two_classes(truth: np.ndarray, odds: np.ndarray, **design: Any) -> ClassScored:
     """A model from its log-odds."""
-    return Scored(Sample(truth.astype(int), 2, 1, **design), Output((odds > 0).astype(int), expit(odds), True))
+    return ClassScored(
+        ClassSample(truth.astype(int), 2, 1, **design), ClassOutput((odds > 0).astype(int), expit(odds), True)
+    )
 
 
 def _odds(truth: np.ndarray, common: np.ndarray, shared: float, skill: float, rng: np.random.Generator) -> np.ndarray:
@@ -35,7 +38,7 @@ class Subjects:
     skill: float = 1.4
     one_class_each: bool = False
 
-    def draw(self, rng: np.random.Generator) -> Scored:
+    def draw(self, rng: np.random.Generator) -> ClassScored:
         """One test set."""
         shares = (
             rng.gamma(self.evenness, 1 / self.evenness, self.count) if self.evenness < np.inf else np.ones(self.count)
@@ -55,7 +58,7 @@ class Series:
     rows: int  # at each
     persistence: float  # from one time to the next
 
-    def draw(self, rng: np.random.Generator) -> Scored:
+    def draw(self, rng: np.random.Generator) -> ClassScored:
         """One test set."""
         time, phi = np.arange(self.times).repeat(self.rows), self.persistence
         rate, common = lfilter([np.sqrt(1 - phi**2)], [1, -phi], rng.normal(size=(2, self.times + 2000)))[
@@ -65,11 +68,11 @@ class Series:
         return two_classes(truth, _odds(truth, common, 0.6, 1.4, rng), period=time)
 
 
-def pooled(tests: Iterable[Scored]) -> Scored:
+def pooled(tests: Iterable[ClassScored]) -> ClassScored:
     """Many test sets as one, which stands for their population."""
     tests = list(tests)
     truth = np.concatenate([it.sample.truth for it in tests])
-    return Scored(Sample(truth, 2, 1), Output.join([it.output for it in tests]))
+    return ClassScored(ClassSample(truth, 2, 1), ClassOutput.join([it.output for it in tests]))
 
 
 def coverage(world: Any, metrics: Sequence[str], draws: int, rng: np.random.Generator) -> list[tuple[float, float]]:
@@ -79,7 +82,7 @@ def coverage(world: Any, metrics: Sequence[str], draws: int, rng: np.random.Gene
         world.draw(rng) for _ in range(min(2_000_000 // tests[0].size, 2000))
     )
     found = []
-    for metric in map(find_metric, metrics):
+    for metric in map(CATALOGUE.find, metrics):
         estimates = [it for it in (estimate(metric, test) for test in tests) if it.low is not None]
         value, low, high = np.array([(it.value, it.low, it.high) for it in estimates]).T
         truth, ideal = exact_value(metric, everyone), np.ptp(np.quantile(value, [0.025, 0.975]))

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from evalreport.data.readers.objects import check_is_collected
-from evalreport.errors import DataError
-
-STORED_KEYS = ("probability", "score", "predicted", "confidence")
+from evalreport.config.schema import STORED_KEYS
+from evalreport.core.errors import DataError
+from evalreport.core.labels import Labels
+from evalreport.sources.python import columns_by_name, is_numbered, is_table, one_column, shape_of
 
 
 class Arrays:
@@ -19,9 +19,9 @@ class Arrays:
         self._first: tuple[str, int] | None = None
         self._index: tuple[str, Any] | None = None
         self._features: set[str] = set()
-        if features is not None and not _is_table(features) and len(_shape(features, "features")) == 1:
+        if features is not None and not is_table(features) and len(shape_of(features, "features")) == 1:
             features = {_own_name(features) or "x0": features}
-        for name, values in ({} if features is None else _named_columns(features, "features")).items():
+        for name, values in ({} if features is None else columns_by_name(features, "features")).items():
             self._check_rows("features", values)
             self.columns[name] = values
             self._features.add(name)
@@ -33,7 +33,7 @@ class Arrays:
             if values not in self._features:
                 raise DataError(f'{role}: "{values}" is not a column of features. Pass the values themselves.')
             return values
-        values = _column(values, role)
+        values = one_column(values, role)
         self._check_rows(role, values)
         name = name or _own_name(values) or role
         if name in self._features and _equal(self.columns[name], values):
@@ -45,8 +45,8 @@ class Arrays:
 
     def add_slices(self, slices: Any) -> list[Any]:
         """The slicing columns' names. They come as a table, as one column, or by name (crossed too) among features."""
-        if _is_table(slices):
-            return [self.add("slices", values, name) for name, values in _named_columns(slices, "slices").items()]
+        if is_table(slices):
+            return [self.add("slices", values, name) for name, values in columns_by_name(slices, "slices").items()]
 
         def are_names(each: Any) -> bool:
             return isinstance(each, list | tuple) and all(isinstance(it, str) and it in self._features for it in each)
@@ -76,16 +76,16 @@ class Arrays:
         """The keys of a dict of predictions, unless they are classes."""
         if not isinstance(values, Mapping):
             return []
-        labels = {_plain(label) for label in self._labels()}
-        return [] if any(_plain(name) in labels for name in values) else list(values)
+        labels = Labels(map(str, self._labels()))
+        return [] if any(labels.alike(str(name)) for name in values) else list(values)
 
     def _by_class(self, values: Any, role: str, classes: Any) -> dict[str, Any]:
         """Unnamed columns are in the order of `classes` or else, as scikit-learn gives them, in sorted order."""
-        if _is_table(values) and not _is_numbered(values):
-            return _named_columns(values, role)
-        if not _is_table(values) and (isinstance(values, str) or len(_shape(values, role)) != 2):
+        if is_table(values) and not is_numbered(values):
+            return columns_by_name(values, role)
+        if not is_table(values) and (isinstance(values, str) or len(shape_of(values, role)) != 2):
             return {}
-        columns = list(_named_columns(values, role).values())
+        columns = list(columns_by_name(values, role).values())
         labels = self._labels() if classes is None else list(classes)
         if len(columns) not in (1, len(labels)):
             raise DataError(
@@ -114,69 +114,9 @@ class Arrays:
             )
 
 
-def _is_table(values: Any) -> bool:
-    check_is_collected(values)
-    return isinstance(values, Mapping) or hasattr(values, "columns")
-
-
-def _names(table: Any) -> list[Any]:
-    return list(table if isinstance(table, Mapping) else getattr(table, "column_names", table.columns))
-
-
-def _is_numbered(table: Any) -> bool:
-    """Whether a frame has only the names that pandas or Polars make up for an array."""
-    return not isinstance(table, Mapping) and (
-        type(table.columns).__name__ == "RangeIndex"
-        or _names(table) == [f"column_{place}" for place in range(len(table.columns))]
-    )
-
-
-def _named_columns(table: Any, role: str) -> dict[str, Any]:
-    if _is_table(table):
-        names = _names(table)
-        if len({str(name) for name in names}) < len(names):
-            raise DataError(f"{role}: two columns share a name. Rename one of them.")
-        return {str(name): _column(table[name], f"{role} {name}") for name in names}
-    if len(_shape(table, role)) != 2:
-        raise DataError(f"{role}: expected a table or a dense 2-D array, with a row for each row of truth.")
-    columns = zip(*table, strict=True) if isinstance(table, list | tuple) else np.asarray(table).T
-    return {f"x{place}": _column(values, role) for place, values in enumerate(columns)}
-
-
-def _shape(values: Any, role: str) -> tuple[int, ...]:
-    if isinstance(values, list | tuple):
-        if not (values and isinstance(values[0], list | tuple | np.ndarray)):
-            return (len(values),)
-        if len({np.size(row) for row in values}) > 1:
-            raise DataError(f"{role}: the rows differ in length.")
-        return len(values), len(values[0])
-    if hasattr(values, "toarray"):
-        raise DataError(f"{role}: a sparse matrix is not supported. Pass .toarray().")
-    return tuple(values.shape) if hasattr(values, "shape") else np.shape(values)
-
-
-def _column(values: Any, role: str) -> Any:
-    """One-dimensional values, from those or from a table or array with a single column."""
-    if _is_table(values) and len(names := _names(values)) == 1:
-        return _column(values[names[0]], role)
-    shape = _shape(values, role)
-    if len(shape) == 2 and shape[1] == 1:
-        return np.asarray(values)[:, 0]
-    if len(shape) != 1:
-        found = f"an array of shape {shape}" if shape else f"a {type(values).__name__}"
-        raise DataError(f"{role}: expected one value for each row, not {found}.")
-    if hasattr(values, "to_numpy"):
-        return values
-    return np.asanyarray(values) if hasattr(values, "__array__") else list(values)
-
-
 def _own_name(values: Any) -> str | None:
     name = getattr(values, "name", None)
     return name.strip() if isinstance(name, str) else None
-
-
-def _plain(label: Any) -> str:
-    return str(label).strip().casefold().removesuffix(".0")
 
 
 def _equal(first: Any, second: Any) -> bool:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from evalreport.errors import InputError
-from evalreport.files import PAGE_MARK, check_replaceable, write_atomically
-from evalreport.formats import legible, with_span
+from evalreport.core.display import legible, with_span
+from evalreport.core.errors import InputError
+from evalreport.core.files import PAGE_MARK, check_replaceable, write_atomically
 from evalreport.report import render_page
-from evalreport.results import BASELINE, Results
+from evalreport.results.envelope import Results
+from evalreport.results.estimates import BASELINE
 from evalreport.results.reading import owner_of
 
 if TYPE_CHECKING:

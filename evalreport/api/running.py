@@ -9,18 +9,17 @@ from typing import Any, Never
 from threadpoolctl import threadpool_limits
 
 from evalreport import pipeline
-from evalreport.analysis.gates.verdict import apply_gates
-from evalreport.api.arrays import STORED_KEYS, Arrays
+from evalreport.api.arrays import Arrays
 from evalreport.api.report import Report
 from evalreport.config import Config
+from evalreport.config.origin import Origin
 from evalreport.config.parsing import read_values
-from evalreport.config.source import Source
-from evalreport.errors import ConfigError, did_you_mean
-from evalreport.predictions import MetricSpec
+from evalreport.config.schema import STORED_KEYS
+from evalreport.core.errors import ConfigError, did_you_mean
+from evalreport.core.rows import MetricSpec
 from evalreport.validation import load_config
 from evalreport.workers import Workers
 
-_UNTITLED = "Classifier evaluation"
 # What other libraries call our arguments.
 _OTHER_NAMES = {
     "truth": ("y", "y_true", "y_test", "target", "actual"),
@@ -59,9 +58,7 @@ def run(
     with threadpool_limits(1):  # as in the command: threads round sums differently, and spin on a busy machine
         dataset = pipeline.load(loaded, data)
         results = pipeline.evaluate(loaded, dataset, Workers(jobs, scheduler))
-    if not loaded.model_fields_set & {"name", "title"}:
-        results.title = _UNTITLED
-    apply_gates(loaded, results)
+    pipeline.finish(loaded, results)
     return Report(results, loaded.template and loaded.resolve(loaded.template).absolute())
 
 
@@ -105,7 +102,7 @@ def evaluate(
             "evaluate(y, predicted=labels) or evaluate(y, features=X, model=estimator)."
         )
     arrays = Arrays(truth, features)
-    answers = dict(zip(STORED_KEYS, (probability, score, predicted, confidence), strict=True))
+    answers = {"probability": probability, "score": score, "predicted": predicted, "confidence": confidence}
     named = _named_models(arrays, answers, model, models)
     for name, entry in named.items():
         if isinstance(entry, Mapping) and entry.keys() & STORED_KEYS:
@@ -145,9 +142,9 @@ def _named_models(arrays: Arrays, answers: dict[str, Any], model: Any, models: A
             for name in arrays.model_names(values) or [None]:
                 named.setdefault("model" if name is None else name, {})[key] = values if name is None else values[name]
     if isinstance(models, list | tuple):
-        source = Source(None)
-        models = read_values({"models": models}, source)["models"]
-        source.raise_problems()
+        origin = Origin(None)
+        models = read_values({"models": models}, origin)["models"]
+        origin.raise_problems()
     if not isinstance(models, Mapping | None):
         raise ConfigError("models: expected a list, or a dict by name, such as {'linear': 'logistic_regression'}.")
     for name, entry in [*([] if model is None else [("model", model)]), *(models or {}).items()]:

@@ -1,1 +1,1 @@
-"""Runs that write: many configs, the output folder, history, the index, and files for CI systems."""
+"""Config files to written reports, one or many at a time."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from evalreport.errors import ConfigError
+from evalreport.core.errors import ConfigError
 
 SUFFIXES = (".yaml", ".yml")
 
@@ -23,28 +23,19 @@ def find_configs(paths: Iterable[Path]) -> list[Path]:
 
 def report_name(path: Path, settings: Sequence[str]) -> str | None:
     """The name of a config's report, if the config is sound enough to tell."""
+    from evalreport.config.origin import Origin
     from evalreport.config.parsing import read_values
-    from evalreport.config.source import Source
+    from evalreport.config.values import usable_name
 
     try:
-        return usable_name(read_values(path, Source(path), settings)["name"])
+        return usable_name(read_values(path, Origin(path), settings)["name"])
     except Exception:  # it is reported when the config runs, and must not stop the others here
-        return None
-
-
-def usable_name(name: object) -> str | None:
-    """The name, if a report may have it."""
-    from evalreport.config.values import check_name
-
-    try:
-        return check_name(name.strip()) if isinstance(name, str) else None
-    except ValueError:
         return None
 
 
 def name_reports(configs: Iterable[Path], settings: Sequence[str]) -> dict[Path, str | None]:
     """Each config's report name. Two configs with one name are refused, since one would overwrite the other."""
-    from evalreport.batch.ownership import folded
+    from evalreport.tracking.folder.replacing import folded
 
     names = {config: report_name(config, settings) for config in configs}
     first: dict[str, Path] = {}
@@ -60,7 +51,7 @@ def name_reports(configs: Iterable[Path], settings: Sequence[str]) -> dict[Path,
 
 def _check_is_config(path: Path) -> None:
     """Name the command for a results file or a table. Any other file may be a config, even one in JSON."""
-    from evalreport.data.formats import FORMATS
+    from evalreport.sources.formats.catalogue import FORMATS
 
     name, argument = path.name.lower().removesuffix(".gz"), shlex.quote(path.as_posix())
     if name.endswith(".json"):

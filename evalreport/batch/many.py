@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from evalreport.batch.outcome import Failure, Outcome
 from evalreport.batch.single import Options, run_config
 from evalreport.report import Renderer
-from evalreport.workers.local import Pool, usable_cores
+from evalreport.tracking.outcome import Failure, Outcome
+from evalreport.workers.pool import Pool, usable_cores
 
 FEWEST_IN_FLIGHT = 4  # with a cluster, where a local process mostly waits
 

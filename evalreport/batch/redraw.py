@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from evalreport.batch.archive import Archive, stamp
-from evalreport.batch.folder import Folder
 from evalreport.config.values import check_name
-from evalreport.errors import DataError
-from evalreport.files import PAGE_MARK, check_replaceable, write_atomically
+from evalreport.core.errors import DataError
+from evalreport.core.files import PAGE_MARK, check_replaceable, write_atomically
 from evalreport.report import Renderer
-from evalreport.results import PastRun, Results
+from evalreport.results.envelope import PastRun, Results
 from evalreport.results.reading import read_results
+from evalreport.tracking.folder.paths import Folder
+from evalreport.tracking.history.archive import Archive, stamp
 
 
 def redraw(path: Path, folder: Folder, renderer: Renderer, template: Path | None = None) -> Path:

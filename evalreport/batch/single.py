@@ -1,18 +1,18 @@
 """One config, from its file to its written report. Each stage imports its own code, so a config error comes fast."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from evalreport.batch.archive import Archive
-from evalreport.batch.folder import Folder
-from evalreport.batch.outcome import Failure, Outcome
-from evalreport.batch.owners import check_owner, former_history, owner_record
 from evalreport.config import Config
-from evalreport.files import remove_abandoned, write_together, writing
+from evalreport.core.files import remove_abandoned, write_together, writing
 from evalreport.report import Renderer
-from evalreport.results import Results
+from evalreport.results.envelope import Results
 from evalreport.results.reading import owner_of
+from evalreport.tracking.folder.owners import check_owner, former_history, owner_record
+from evalreport.tracking.folder.paths import Folder
+from evalreport.tracking.history.archive import Archive
+from evalreport.tracking.outcome import Failure, Outcome
 from evalreport.validation import load_config
 from evalreport.workers import Progress, Workers
 
@@ -57,7 +57,7 @@ def _inputs(path: Path, config: Config) -> list[Path]:
 
 def _evaluate(config: Config, options: Options, progress: Progress | None) -> Results:
     from evalreport import pipeline
-    from evalreport.dataset import Precedent
+    from evalreport.dataset.dataset import Precedent
 
     with writing(options.folder.history(config.name)):
         roles, bins = Archive(options.folder.history(config.name)).precedent(sliced=bool(config.slices))
@@ -68,18 +68,14 @@ def _evaluate(config: Config, options: Options, progress: Progress | None) -> Re
 
 def _publish(path: Path, config: Config, results: Results, options: Options, renderer: Renderer) -> None:
     """Add gates and history, and write. The lock makes runs of one name see each other, in the order they end."""
-    from evalreport.analysis.gates.verdict import apply_gates
+    from evalreport import pipeline
 
     folder, name = options.folder, config.name
     with folder.locked(name):
         with writing(folder.history(name)):
             archive = Archive(folder.history(name), folder.known_runs(name))
-        past = archive.past(needs_reference=any(gate.max_drop is not None for gate in config.gates))
-        if not (archive.names or archive.known_runs):
-            past = replace(past, hint=former_history(folder, results, path))
-        results.accepted = options.accept
-        apply_gates(config, results, past)
-        results.history = archive.history(results, past)
+        hint = "" if archive.names or archive.known_runs else former_history(folder, results, path)
+        pipeline.finish(config, results, archive, options.accept, hint)
         page = renderer.page(results, config.template and config.resolve(config.template))
         entry, stored = archive.entry(results)
         folder.check_report(name)  # again, since training may have taken hours

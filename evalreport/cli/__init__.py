@@ -41,8 +41,8 @@ def invoke(arguments: Sequence[str]) -> int:
         click.echo("Interrupted. Every file is either as it was or complete.", err=True)
         return INTERRUPTED
     except Exception as error:
-        from evalreport.batch.outcome import Failure
         from evalreport.cli.terminal import complain
+        from evalreport.tracking.outcome import Failure
 
         failure = Failure.of(error)
         complain(failure.message)

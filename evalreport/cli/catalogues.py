@@ -5,23 +5,26 @@ from collections.abc import Sequence
 
 import click
 
-from evalreport.analysis.findings import FINDINGS
+from evalreport.analyses.checks import all_checks
 from evalreport.cli.terminal import aligned, say
 from evalreport.config.json_schema import json_schema
-from evalreport.data.builtin import BUILTINS
-from evalreport.data.formats import FORMATS
-from evalreport.metrics.catalogue import METRICS
-from evalreport.metrics.disparity import DISPARITIES
-from evalreport.models.catalogue import MODELS
-from evalreport.sections import SECTIONS
+from evalreport.protocols.analysis import sections
+from evalreport.protocols.task import tasks
+from evalreport.sources.formats.catalogue import FORMATS
 
+_TASKS = tasks().values()
 ENTRIES = {
-    "datasets": {name: entry.description for name, entry in BUILTINS.items()},
+    "datasets": {name: entry.description for task in _TASKS for name, entry in task.datasets.items()},
     "formats": {name: entry.description for name, entry in FORMATS.items()},
-    "models": {name: entry.description for name, entry in MODELS.items()},
-    "metrics": {name: entry.meaning for name, entry in (METRICS | DISPARITIES).items()},
-    "sections": SECTIONS,
-    "findings": {code: entry.meaning for code, entry in FINDINGS.items()},
+    "models": {name: entry.description for task in _TASKS for name, entry in task.models.items()},
+    "metrics": {
+        name: entry.meaning
+        for task in _TASKS
+        for entries in (task.catalogue.metrics, task.catalogue.disparities)
+        for name, entry in entries.items()
+    },
+    "sections": sections(),
+    "findings": {code: entry.meaning for code, entry in all_checks().items()},
 }
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from evalreport import pipeline
 from evalreport.batch.discovery import find_configs, name_reports
-from evalreport.batch.outcome import Failure, exit_status
-from evalreport.cli.account import data_notes
+from evalreport.cli.messages import data_notes
 from evalreport.cli.terminal import complain, say
-from evalreport.formats import plural
+from evalreport.core.display import plural
+from evalreport.tracking.outcome import Failure, exit_status
 from evalreport.validation import load_config
 
 
@@ -26,7 +26,8 @@ def _check(path: Path, settings: Sequence[str], allow_code: bool) -> int:
         failure = Failure.of(error)
         complain(failure.message, about=path)
         return failure.status
-    sizes = [plural(dataset.info.rows, "row"), plural(len(dataset.classes), "class", "classes")]
+    sizes = [plural(dataset.info.rows, "row")]
+    sizes += [plural(len(dataset.task.classes), "class", "classes")] if dataset.task.classes else []
     say(f"{path}: ok. {', '.join(sizes)}, {plural(len(config.models), 'model')}.")
     for note in data_notes(dataset.info):
         say(f"  {note}")

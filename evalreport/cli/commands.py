@@ -64,7 +64,7 @@ def commands() -> None:
 def run(paths: tuple[Path, ...], **options: Any) -> int:
     """Evaluate configs and write their reports."""
     if options["junit"] or options["markdown"]:
-        from evalreport.batch.summaries import withdraw_summaries
+        from evalreport.tracking.ci.summaries import withdraw_summaries
 
         withdraw_summaries(options["junit"], options["markdown"])
 
@@ -123,9 +123,9 @@ def render(results: Path, out: Path, open_after: bool, static: bool, template: P
     from evalreport.report import Renderer
 
     with Renderer(static) as renderer:
-        from evalreport.batch.folder import Folder
         from evalreport.batch.redraw import redraw
         from evalreport.cli.terminal import open_in_browser, say
+        from evalreport.tracking.folder.paths import Folder
 
         page = redraw(results, Folder(out), renderer, template)
     say(f"Report: {page}")

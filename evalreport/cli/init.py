@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from evalreport.cli.terminal import say
-from evalreport.data.proposal import propose_config
-from evalreport.errors import InputError
-from evalreport.files import write_atomically
+from evalreport.core.errors import InputError
+from evalreport.core.files import write_atomically
+from evalreport.scaffold.command import propose_config
 
 
 def init_command(data: Path, target: str | None, output: Path | None) -> None:

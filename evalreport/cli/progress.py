@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from evalreport.cli.terminal import say
-from evalreport.formats import legible
+from evalreport.core.display import legible
 
 if TYPE_CHECKING:
     from rich.live import Live

@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from evalreport.batch.discovery import name_reports
-from evalreport.batch.failures import record_outcome
-from evalreport.batch.folder import Folder
-from evalreport.batch.index import prepare_index, write_index
-from evalreport.batch.outcome import GATE_FAILED, Failure, Outcome, exit_status
 from evalreport.batch.single import DRAWING, Options, run_config
-from evalreport.batch.summaries import plan_summaries
-from evalreport.cli.account import tell_in_brief, tell_in_full, tell_quietly
 from evalreport.cli.interrupts import Interrupted
+from evalreport.cli.messages import tell_in_brief, tell_in_full, tell_quietly
 from evalreport.cli.progress import ProgressDisplay
 from evalreport.cli.terminal import complain, open_in_browser, say
-from evalreport.errors import EvalReportError
-from evalreport.formats import plural
+from evalreport.core.display import plural
+from evalreport.core.errors import EvalReportError
 from evalreport.report import Renderer
+from evalreport.tracking.ci.summaries import plan_summaries
+from evalreport.tracking.folder.failures import record_outcome
+from evalreport.tracking.folder.index import prepare_index, write_index
+from evalreport.tracking.folder.paths import Folder
+from evalreport.tracking.outcome import GATE_FAILED, Failure, Outcome, exit_status
 
 INDEX_EVERY_SECONDS = 10  # during a batch, so that a long one that is killed leaves a recent index
 

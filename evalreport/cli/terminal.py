@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from evalreport.formats import legible
+from evalreport.core.display import legible
 
 
 def say(text: str = "", *, err: bool = False, **style: Any) -> None:

@@ -4,10 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from evalreport.config.values import Number, Section, SliceSpec, Text, as_text
+from evalreport.config.values import ConfigMapping, Number, SliceSpec, Text, as_text
 
 
-class GateConfig(Section):
+class GateConfig(ConfigMapping):
     """A limit that a run must meet, or else exit with status 3."""
 
     metric: Annotated[str, BeforeValidator(as_text)] = Field(

@@ -4,34 +4,38 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evalreport.config.schema import Config
+from evalreport.config.values import ConfigMapping
 
-# The mappings that may also be written as one bare value, and that value's type.
-_SHORT_FORMS = {
-    "DatasetConfig": "string",
-    "ModelConfig": "string",
-    "ThresholdConfig": "number",
-    "ExamplesConfig": "integer",
-}
+# Editors read YAML 1.2, in which these are text.
+_BOOLEAN_WORDS = [spell(word) for word in ("yes", "no", "on", "off") for spell in (str, str.title, str.upper)]
 
 
 def json_schema(names: Mapping[str, Sequence[str]] | None = None) -> dict[str, Any]:
     """`names` holds the names to offer for "datasets", "models", "metrics" and "sections"."""
-    schema, names = Config.model_json_schema(), names or {}
+    schema, names = _with_boolean_words(Config.model_json_schema()), names or {}
     definitions, keys = schema["$defs"], schema["properties"]
-    examples = {"DatasetConfig": names.get("datasets", ()), "ModelConfig": names.get("models", ())}
-    definitions["DatasetConfig"]["properties"]["name"]["examples"] = list(examples["DatasetConfig"])
-    definitions["ModelConfig"]["properties"]["type"]["examples"] = list(examples["ModelConfig"])
-    for name, kind in _SHORT_FORMS.items():
-        definitions[name] = {"anyOf": [{"type": kind, "examples": list(examples.get(name, ()))}, definitions[name]]}
-    for key in ("metrics", "sections"):
-        name_schema = {"type": "string", "examples": list(names.get(key, ()))}
-        keys[key] = {
-            "description": keys[key]["description"],
-            "anyOf": [{"type": "array", "items": name_schema}, name_schema],
-        }
-    by_name, description = keys["models"], keys["models"].pop("description")
-    keys["models"] = {
-        "description": description,
-        "anyOf": [by_name, {"type": "array", "items": {"$ref": "#/$defs/ModelConfig"}}],
-    }
+    definitions["DatasetConfig"]["properties"]["name"]["examples"] = list(names.get("datasets", ()))
+    definitions["ModelConfig"]["properties"]["type"]["examples"] = list(names.get("models", ()))
+    for mapping in ConfigMapping.__subclasses__():
+        if mapping.short_key:
+            whole = definitions[mapping.__name__]
+            definitions[mapping.__name__] = {"anyOf": [whole["properties"][mapping.short_key], whole]}
+    for key, whole in keys.items():
+        forms = [{name: value for name, value in whole.items() if name != "description"}]
+        if key in ("metrics", "sections"):
+            name = {"type": "string", "examples": list(names.get(key, ()))}
+            forms = [{"type": "array", "items": name}, name]
+        forms += [{"type": "array", "items": {"$ref": "#/$defs/ModelConfig"}}] * (key == "models")
+        keys[key] = {"description": whole["description"], "anyOf": [*forms, {"type": "null"}]}  # it may be left empty
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "patternProperties": {"^x-": {}}}
+
+
+def _with_boolean_words(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_with_boolean_words(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    schema = {key: _with_boolean_words(item) for key, item in schema.items()}
+    if schema.get("type") == "boolean":
+        schema["anyOf"] = [{"type": schema.pop("type")}, {"enum": _BOOLEAN_WORDS}]
+    return schema

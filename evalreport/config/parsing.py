@@ -3,14 +3,15 @@
 import copy
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from evalreport.config.schema import Config, model_name
-from evalreport.config.source import Location, Source
-from evalreport.errors import ConfigError, did_you_mean
+from evalreport.config.origin import Location, Origin
+from evalreport.config.schema import Config, mapping_at, model_name
+from evalreport.config.yaml_values import parse_yaml, read_yaml
+from evalreport.core.errors import ConfigError, did_you_mean
 
 _EXPECTED = {
     "bool": "true or false",
@@ -31,34 +32,68 @@ _EXAMPLES: dict[str | int, str] = {
 _NESTED = ("dataset", "split")  # whose keys are often written at the top level
 
 
-def read_values(given: Path | Mapping[str, Any], source: Source, settings: Sequence[str] = ()) -> dict[str, Any]:
+def read_values(given: Path | Mapping[str, Any], origin: Origin, settings: Sequence[str] = ()) -> dict[str, Any]:
     """A config's values with `--set` applied, before any of them is checked."""
-    values = source.read() if isinstance(given, Path) else _copy_containers(given)
+    values = read_yaml(origin) if isinstance(given, Path) else _copy_containers(given)
     if not isinstance(values, dict):
         raise ConfigError(f"{given}: a config is a mapping, such as `dataset: iris` and `model: logistic_regression`.")
+    _open_lists(values)
     for setting in settings:
-        source.override(values, setting)
+        _override(values, setting, origin)
+        _open_lists(values)
     # Keys that start with x- hold anchors for the rest of the file. A key left empty takes its default.
     values = {key: value for key, value in values.items() if value is not None and not str(key).startswith("x-")}
     if isinstance(given, Path):
         values.setdefault("name", given.stem)
-    for key in ("metrics", "sections"):
-        if isinstance(values.get(key), str):  # a list without its brackets
-            values[key] = [name.strip() for name in values[key].split(",") if name.strip()]
     if isinstance(values.get("models"), list | tuple):
-        values["models"] = _name_models(values["models"], source)
+        values["models"] = _name_models(values["models"], origin)
     return values
 
 
-def parse_config(values: dict[str, Any], source: Source) -> Config | None:
+def parse_config(values: dict[str, Any], origin: Origin) -> Config | None:
     """The config, or None with its problems added to `source`."""
     try:
         config = Config.model_validate(values)
     except ValidationError as error:
-        source.problems += [_problem(details) for details in error.errors()]
+        origin.problems += [_problem(details) for details in error.errors()]
         return None
-    config._source = source
+    config._origin = origin
     return config
+
+
+def _open_lists(values: dict[str, Any]) -> None:
+    """Lists that are written without their brackets."""
+    for key in ("metrics", "sections"):
+        if isinstance(values.get(key), str):
+            values[key] = [name.strip() for name in values[key].split(",") if name.strip()]
+
+
+def _override(values: dict[str, Any], setting: str, origin: Origin) -> None:
+    """Apply one `--set key.subkey=value`. A short form on the way opens into its mapping."""
+    dotted, equals, text = setting.partition("=")
+    keys = [key.strip() for key in dotted.split(".")]
+    if not equals or not all(keys):
+        raise ConfigError(f"--set {setting}: expected key=value, such as --set split.folds=10.")
+    holder: Any = values
+    location: Location = ()
+    for key in keys:
+        if isinstance(holder, list) and not (key.isdecimal() and int(key) < len(holder)):
+            raise ConfigError(f"--set {setting}: expected a place in the list, from 0 to {len(holder) - 1}.")
+        step: Any = int(key) if isinstance(holder, list) else key
+        if (mapping := mapping_at(location)) and mapping.is_one_of and step not in holder:
+            holder.clear()
+        location = (*location, step)
+        if len(location) < len(keys):
+            inner = holder[step] if isinstance(holder, list) else holder.get(step)
+            inner = (
+                mapping.expanded(inner) if (mapping := mapping_at(location)) and not isinstance(inner, list) else inner
+            )
+            if not isinstance(inner, dict | list):  # nothing yet, or a list of one without its brackets
+                inner = [inner] if inner is not None and keys[len(location)].isdecimal() else {}
+            holder[step] = holder = inner
+    origin.places = {at: place for at, place in origin.places.items() if at[: len(location)] != location}
+    origin.places[location] = "--set"
+    holder[step] = parse_yaml(text.encode(errors="replace"), origin, location, lambda _: "--set")
 
 
 def _copy_containers(value: Any) -> Any:
@@ -68,16 +103,16 @@ def _copy_containers(value: Any) -> Any:
     return copy.copy(value) if isinstance(value, list) else value
 
 
-def _name_models(models: Sequence[Any], source: Source) -> dict[str, Any]:
+def _name_models(models: Sequence[Any], origin: Origin) -> dict[str, Any]:
     named: dict[str, Any] = {}
     for place, model in enumerate(models):
         kind = model.get("type") if isinstance(model, dict) else model
         name = model_name(kind) if kind is None or isinstance(kind, str) else type(kind).__name__
         if name in named:
-            source.problems.append((("models", place), f"a second {name}. Name them, as {{first: ..., second: ...}}."))
+            origin.problems.append((("models", place), f"a second {name}. Name them, as {{first: ..., second: ...}}."))
         named[name] = model
-        moved = {("models", name, *at[2:]): line for at, line in source.places.items() if at[:2] == ("models", place)}
-        source.places |= moved
+        moved = {("models", name, *at[2:]): line for at, line in origin.places.items() if at[:2] == ("models", place)}
+        origin.places |= moved
     return named
 
 
@@ -110,12 +145,5 @@ def _where_it_goes(location: Location) -> str:
 
 def _keys_beside(location: Location) -> list[str]:
     """The keys that the mapping around a location may hold."""
-    section: type[BaseModel] = Config
-    named_by_user = False
-    for part in location[:-1]:
-        if not named_by_user and isinstance(part, str):
-            annotation = section.model_fields[part].annotation
-            options = (annotation, *get_args(annotation))
-            section = next(kind for kind in options if isinstance(kind, type) and issubclass(kind, BaseModel))
-        named_by_user = part == "models" and not named_by_user
-    return [field.alias or name for name, field in section.model_fields.items()]
+    mapping = mapping_at(location[:-1])
+    return [field.alias or name for name, field in mapping.model_fields.items()] if mapping else []

@@ -1,48 +1,65 @@
-"""A config as the report records it: what was set, without folders or the contents of Python objects."""
+"""A config as the report records it: what was set, without folders or the contents of Python objects.
 
+Given its data, the record runs again, so every other value keeps its text and its type.
+"""
+
+import re
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import yaml
-from pydantic import BaseModel
 
 from evalreport.config.schema import Config
+from evalreport.config.values import ConfigMapping
+from evalreport.config.yaml_values import Bare, typed
+
+_ABSOLUTE = re.compile(r"(~?/[^/\s]+/|[A-Za-z]:[\\/]|\\\\\w)\S")  # in a parameter, which may be any text
 
 
 def recorded_values(config: Config) -> dict[str, Any]:
     """The keys that were set, as plain values."""
-    values: dict[str, Any] = _plain(config)
+    values: dict[str, Any] = _plain(config, {})
     if config.model is not None:
         del values["models"]
     return values
 
 
+class _Dumper(yaml.SafeDumper):
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        """PyYAML would leave `1e3` and `None` unquoted, which under `params` are no text."""
+        tag = super().resolve(kind, value, implicit)
+        return "other" if tag == self.DEFAULT_SCALAR_TAG and implicit[0] and typed(Bare(value)) != value else tag
+
+
 def as_yaml(values: dict[str, Any], sort_keys: bool = False) -> str:
     """Values in the form of a config file."""
-    return yaml.safe_dump(values, sort_keys=sort_keys, allow_unicode=True, default_flow_style=None, width=100)
+    return yaml.dump(values, None, _Dumper, sort_keys=sort_keys, allow_unicode=True, default_flow_style=None, width=100)
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, BaseModel):
+def _plain(value: Any, files: dict[Path, str], is_parameter: bool = False) -> Any:
+    if isinstance(value, ConfigMapping):
         fields = {name: field for name, field in type(value).model_fields.items() if name in value.model_fields_set}
         given = {
-            field.alias or name: _plain(item)
+            field.alias or name: _plain(item, files, name in ("params", "search"))
             for name, field in fields.items()
             if (item := getattr(value, name)) is not None and not (isinstance(item, list) and item == field.default)
         }
-        return next(iter(given.values())) if list(given) in (["name"], ["type"], ["value"]) else given
+        return given[value.short_key] if value.short_key and list(given) == [value.short_key] else given
     if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {key if type(key) is int else str(key): _plain(item, files, is_parameter) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, Path):  # a folder may hold a user's name, and a relative one may climb into such a folder
-        return value.as_posix() if _is_nearby(value.as_posix()) else value.name
+        return [_plain(item, files, is_parameter) for item in value]
+    if isinstance(value, Path):
+        return files.setdefault(value, _file_name(value, files))
     if isinstance(value, str):
-        return PureWindowsPath(value).name if PureWindowsPath(value).anchor and " " not in value[:3] else str(value)
+        return PureWindowsPath(value).name if is_parameter and _ABSOLUTE.match(value) else str(value)
     if value is None or type(value) in (bool, int, float):
         return value
     return value.item() if getattr(value, "ndim", None) == 0 else getattr(value, "__name__", type(value).__name__)
 
 
-def _is_nearby(path: str) -> bool:
-    return not (PureWindowsPath(path).anchor or path.startswith(("..", "~")))
+def _file_name(path: Path, others: dict[Path, str]) -> str:
+    """A folder may hold a user's name, and a relative one may climb into such a folder. Namesakes are kept apart."""
+    is_nearby = not (PureWindowsPath(path).anchor or path.as_posix().startswith(("..", "~")))
+    name = path.as_posix() if is_nearby else path.name
+    return f"{len(others) + 1}/{name}" if name in others.values() else name

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -14,15 +14,15 @@ from pydantic import (
 )
 
 from evalreport.config.gates import GateConfig
-from evalreport.config.source import Location, Source, typed
+from evalreport.config.origin import Location, Origin
 from evalreport.config.values import (
-    Columns,
+    ColumnSpec,
+    ConfigMapping,
     Ignored,
     MetricName,
     Number,
     Params,
     Role,
-    Section,
     Share,
     SliceSpec,
     Text,
@@ -32,23 +32,28 @@ from evalreport.config.values import (
     as_list,
     check_name,
     name_or_object,
-    under,
 )
-from evalreport.errors import ConfigError
-from evalreport.results import BASELINE
-from evalreport.sections import DEFAULT_SECTIONS
+from evalreport.config.yaml_values import typed
+from evalreport.core.errors import ConfigError
+from evalreport.protocols.analysis import default_sections
+from evalreport.results.estimates import BASELINE
 
 MOST_MODELS = 50
 CROSS = " × "
 DEFAULT_FOLDS = 5
+NUMBER_KEYS = ("probability", "score", "confidence")
+STORED_KEYS = ("predicted", *NUMBER_KEYS)  # the keys of a model that name its columns
 
 
-class DatasetConfig(Section):
+class DatasetConfig(ConfigMapping):
     """The data, and the roles of its columns."""
+
+    short_key = "name"
 
     name: str | None = Field(None, description="A built-in dataset.")
     params: Params = Field({}, description="Passed to the built-in dataset's loader.")
     path: UserPath | None = Field(None, description="A table, relative to the config file.")
+    task: str | None = Field(None, description="What is predicted: `classification`, which is the default.")
     target: Text | None = Field(None, description="The column with the true class.")
     positive: Text | None = Field(None, description="Of two classes, the one to detect.")
     classes: Texts | None = Field(None, min_length=2, description="Every class, in the order and spelling to show.")
@@ -72,10 +77,10 @@ class DatasetConfig(Section):
 
     @model_validator(mode="before")
     @classmethod
-    def _short_form(cls, value: Any) -> Any:
+    def _from_short_form(cls, value: Any) -> Any:
         if isinstance(value, Path) or (isinstance(value, str) and "." in value):
             raise ValueError(f"a file needs its target column: write {{path: {value}, target: COLUMN}}")
-        return under("name")(value)
+        return cls.expanded(value)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -90,8 +95,10 @@ class DatasetConfig(Section):
         return self
 
 
-class ModelConfig(Section):
+class ModelConfig(ConfigMapping):
     """One model: trained here (`type`), already fitted (`path`), or stored predictions (columns of the dataset)."""
+
+    short_key = "type"
 
     type: Annotated[Any, AfterValidator(name_or_object), WithJsonSchema({"type": "string"})] = Field(
         None, description="A short name or a classifier's import path. In Python, also an estimator, fitted or not."
@@ -112,10 +119,10 @@ class ModelConfig(Section):
         description="For a fitted model that knows its classes by number only: their names, in order.",
     )
     predicted: Text | None = Field(None, description="The column of predicted labels. It wins over a default cut.")
-    probability: Columns | None = Field(
+    probability: ColumnSpec | None = Field(
         None, description="The positive class's column, a pattern such as `p_*`, or a column for each class."
     )
-    score: Columns | None = Field(None, description="As `probability`, for numbers that only rank.")
+    score: ColumnSpec | None = Field(None, description="As `probability`, for numbers that only rank.")
     confidence: Text | None = Field(None, description="With `predicted`, two classes: that label's probability.")
 
     @property
@@ -123,14 +130,9 @@ class ModelConfig(Section):
         """Whether the model is columns of the dataset."""
         return self.type is None and self.path is None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _short_form(cls, value: Any) -> Any:
-        return under("type")(value)
-
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        numbers = self.given("probability", "score", "confidence")
+        numbers = self.given(*NUMBER_KEYS)
         sources = self.given("type", "path") + (self.given("predicted") + numbers)[:1]
         if not sources:
             raise ValueError("say where the model comes from: type, path, predicted, probability or score")
@@ -146,7 +148,7 @@ class ModelConfig(Section):
         return self
 
 
-class SplitConfig(Section):
+class SplitConfig(ConfigMapping):
     """Which rows train and which test. The default is five folds."""
 
     folds: int | None = Field(None, ge=2, le=100, description="Cross-validate; beside a test set, its training rows.")
@@ -172,15 +174,18 @@ class SplitConfig(Section):
         return self
 
 
-class Costs(Section):
+class Costs(ConfigMapping):
     """What each kind of mistake costs, in any one unit."""
 
     false_positive: Number = Field(gt=0, description="The cost of a false alarm.")
     false_negative: Number = Field(gt=0, description="The cost of a miss.")
 
 
-class ThresholdConfig(Section):
+class ThresholdConfig(ConfigMapping):
     """How a score becomes a decision, for two classes. Give one key, or a bare number."""
+
+    short_key = "value"
+    is_one_of = True
 
     value: Number | None = Field(None, description="Positive when the score is at least this.")
     costs: Costs | None = Field(None, description="Choose the threshold with the least total cost.")
@@ -189,11 +194,6 @@ class ThresholdConfig(Section):
     precision: Share | None = Field(None, description="Choose the lowest threshold that reaches this precision.")
     top: Share | None = Field(None, description="Choose the threshold that flags this share of rows.")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _short_form(cls, value: Any) -> Any:
-        return under("value")(value)
-
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if len(self.given(*type(self).model_fields)) != 1:
@@ -201,19 +201,16 @@ class ThresholdConfig(Section):
         return self
 
 
-class ExamplesConfig(Section):
+class ExamplesConfig(ConfigMapping):
     """Show the most confident mistakes. This is the only way for data rows to enter a report."""
+
+    short_key = "count"
 
     count: int = Field(20, ge=0, le=500, description="How many.")
     columns: Texts = Field([], description="The columns to show beside each.")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _short_form(cls, value: Any) -> Any:
-        return under("count")(value)
 
-
-class Config(Section):
+class Config(ConfigMapping):
     """One report."""
 
     name: Annotated[Text, AfterValidator(check_name)] = Field(
@@ -231,7 +228,7 @@ class Config(Section):
     metrics: Annotated[list[MetricName], BeforeValidator(as_list)] = Field(
         [], max_length=100, description="The metrics to report. The first ranks the models."
     )
-    sections: Texts = Field(DEFAULT_SECTIONS, min_length=1, description="The sections of the page, in order.")
+    sections: Texts = Field(default_sections(), min_length=1, description="The sections of the page, in order.")
     threshold: ThresholdConfig | None = Field(None, description="How a score becomes a decision.")
     slices: Annotated[list[SliceSpec], BeforeValidator(as_list, json_schema_input_type=list[SliceSpec] | Text)] = Field(
         [],
@@ -245,7 +242,7 @@ class Config(Section):
         description="Findings that are understood, wholly or for some columns. They fail nothing.",
     )
 
-    _source: Source = PrivateAttr(default_factory=Source)
+    _origin: Origin = PrivateAttr(default_factory=Origin)
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -263,9 +260,9 @@ class Config(Section):
         return self
 
     @property
-    def source(self) -> Source:
+    def origin(self) -> Origin:
         """Where the config came from."""
-        return self._source
+        return self._origin
 
     @property
     def slicings(self) -> dict[str, tuple[str, ...]]:
@@ -285,7 +282,7 @@ class Config(Section):
 
     def resolve(self, path: Path) -> Path:
         """A path in the config, as seen from the working directory."""
-        return self._source.resolve(path)
+        return self._origin.resolve(path)
 
     def model_location(self, name: str) -> Location:
         """Where a model is written."""
@@ -293,7 +290,7 @@ class Config(Section):
 
     def error(self, location: Location, message: str) -> ConfigError:
         """An error that points at a key, for what only shows once the data is read."""
-        return ConfigError(self._source.describe(location, message))
+        return ConfigError(self._origin.describe(location, message))
 
 
 def slicing_name(spec: str | tuple[str, ...]) -> str:
@@ -304,3 +301,14 @@ def slicing_name(spec: str | tuple[str, ...]) -> str:
 def model_name(model_type: Any) -> str:
     """The name of a model that was given none."""
     return model_type.rpartition(".")[2] if isinstance(model_type, str) else "model"
+
+
+def mapping_at(location: Location) -> type[ConfigMapping] | None:
+    """The kind of mapping that the schema has at a place in a config, if it has one."""
+    mapping: type[ConfigMapping] | None = Config
+    for at, part in enumerate(location):
+        if mapping and isinstance(part, str) and location[:at] != ("models",):  # a model's name is no key
+            annotation = mapping.model_fields[part].annotation if part in mapping.model_fields else None
+            kinds = (kind for kind in (annotation, *get_args(annotation)) if isinstance(kind, type))
+            mapping = next((kind for kind in kinds if issubclass(kind, ConfigMapping)), None)
+    return None if location == ("models",) else mapping

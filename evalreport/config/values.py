@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import (
     AfterValidator,
@@ -14,9 +13,10 @@ from pydantic import (
     Field,
     PlainValidator,
     WithJsonSchema,
+    model_validator,
 )
 
-from evalreport.config.source import Bare, typed
+from evalreport.config.yaml_values import Bare, typed
 
 MOST_CROSSED = 4
 
@@ -65,11 +65,6 @@ def as_items(value: Any) -> Any:
     return [value] if isinstance(value, str | dict) else value
 
 
-def under(key: str) -> Callable[[Any], Any]:
-    """Read a bare value as a mapping with one key."""
-    return lambda value: value if value is None or isinstance(value, dict | BaseModel) else {key: value}
-
-
 def check_name(name: str) -> str:
     """A name that is safe as a file's stem on every system."""
     reserved = re.fullmatch(r"index|con|prn|aux|nul|(com|lpt)\d", name, re.IGNORECASE)
@@ -77,6 +72,14 @@ def check_name(name: str) -> str:
         why = "is reserved" if reserved else "must be up to 100 letters, digits, spaces, dots or dashes, with no folder"
         raise ValueError(f'"{name}" names the output files, and {why}. Set another name')
     return name
+
+
+def usable_name(name: object) -> str | None:
+    """The name, if a report may have it."""
+    try:
+        return check_name(name.strip()) if isinstance(name, str) else None
+    except ValueError:
+        return None
 
 
 def _possible_path(path: Path) -> Path:
@@ -114,14 +117,27 @@ UserPath = Annotated[Path, AfterValidator(_possible_path)]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 Share = Annotated[float, Field(gt=0, le=1)]
 Params = Annotated[dict[str, Any], BeforeValidator(typed)]
-Columns = Annotated[str | dict[str, str], BeforeValidator(_column_or_columns)]
+ColumnSpec = Annotated[str | dict[str, str], BeforeValidator(_column_or_columns)]
 MetricName = Annotated[Any, AfterValidator(_metric), WithJsonSchema({"type": "string"})]
 
 
-class Section(BaseModel):
+class ConfigMapping(BaseModel):
     """A mapping in a config."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True, use_attribute_docstrings=False)
+    short_key: ClassVar[str | None] = None  # the key that a bare value stands for, as in `model: lda`
+    is_one_of: ClassVar[bool] = False  # its keys are alternatives
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_form(cls, value: Any) -> Any:
+        return cls.expanded(value)
+
+    @classmethod
+    def expanded(cls, value: Any) -> Any:
+        """The mapping that a value is short for, or the value as it is."""
+        is_short = cls.short_key and value is not None and not isinstance(value, dict | BaseModel)
+        return {cls.short_key: value} if is_short else value
 
     def given(self, *keys: str) -> list[str]:
         """Those of `keys` that have a value, and are not turned off."""

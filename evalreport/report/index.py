@@ -5,8 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from evalreport.formats import plural
-from evalreport.results import Change, Estimate
+from evalreport.core.display import plural
+from evalreport.results.estimates import Estimate
+from evalreport.results.tracking import Change
 
 _WIDTH, _HEIGHT, _MARGIN = 100, 32, 3  # of a sparkline
 

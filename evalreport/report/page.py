@@ -1,25 +1,24 @@
-"""Results to one HTML file. A section is `sections/NAME.py`, which picks and arranges, and a template that words it."""
+"""Results to one HTML file. A section is an analysis's `view`, which arranges it, and a template that words it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, TemplateNotFound
 from markupsafe import Markup
 
-from evalreport.errors import InputError
-from evalreport.formats import capital
+from evalreport.core.display import capital
+from evalreport.core.errors import InputError
+from evalreport.protocols.analysis import analyses
 from evalreport.report.scripts import page_scripts
 from evalreport.report.templating import blaming, environment_for
-from evalreport.report.view import Report
-from evalreport.results import Results
-from evalreport.sections import SECTIONS
+from evalreport.report.view import ReportView
+from evalreport.results.envelope import Results
 
 
 @dataclass(frozen=True)
-class Section:
+class DrawnSection:
     """A section as drawn."""
 
     name: str
@@ -31,7 +30,7 @@ class Section:
 def draw_page(results: Results, static: bool = False, template: Path | None = None) -> str:
     """The page, drawn in this process."""
     environment = environment_for(template)
-    variables = {"results": results, "report": Report(results), "static": static}
+    variables = {"results": results, "report": ReportView(results), "static": static}
     with blaming(template):
         variables["ui"] = environment.get_template("components.html.j2").make_module(variables)
         sections = list(_sections(environment, results.sections, variables))
@@ -39,9 +38,10 @@ def draw_page(results: Results, static: bool = False, template: Path | None = No
         return environment.get_template("page.html.j2").render(variables, sections=sections, scripts=scripts)
 
 
-def _sections(environment: Environment, names: list[str], variables: dict[str, Any]) -> Iterator[Section]:
+def _sections(environment: Environment, names: list[str], variables: dict[str, Any]) -> Iterator[DrawnSection]:
     for name in dict.fromkeys(names):
-        own = import_module(f"evalreport.report.sections.{name}").build(variables["report"]) if name in SECTIONS else {}
+        view = analyses()[name].module("view") if name in analyses() else None
+        own = view.build(variables["report"]) if view else {}
         if own is None:
             continue
         try:
@@ -53,4 +53,4 @@ def _sections(environment: Environment, names: list[str], variables: dict[str, A
         drawn = template.make_module(variables | own)
         title = getattr(drawn, "heading", "").strip() or capital(name.replace("_", " "))
         if html := str(drawn).strip():
-            yield Section(name, title, Markup(html), own.get("half", False))
+            yield DrawnSection(name, title, Markup(html), own.get("half", False))

@@ -1,17 +1,12 @@
 """Draws pages in a process of their own, which warms up while the caller trains and measures."""
 
-import os
-import pickle
-import subprocess
-import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
-from types import TracebackType
-from typing import IO, Self, cast
+from typing import Self
 
-from evalreport.errors import EvalReportError, OutputError
-from evalreport.results import Results
+from evalreport.core.errors import EvalReportError, OutputError
+from evalreport.results.envelope import Results
+from evalreport.workers.process import Died, Process
 
 
 class Renderer:
@@ -26,57 +21,42 @@ class Renderer:
 
     def page(self, results: Results, template: Path | None = None) -> str:
         """The report as one HTML file. `template` is a folder of the user's templates."""
-        if self._process.poll() is not None:
+        if not self._process.is_alive:
             self.close()
             self._start()
         try:
-            pickle.dump((results.to_json(), template and Path(template).absolute()), self._requests)
-            self._requests.flush()
-            answer: str | EvalReportError = pickle.load(self._answers)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            raise OutputError(f"The page of {results.name} could not be drawn: {self._last_words()}") from None
-        except BaseException:  # after an interrupt, the answer on its way would be taken for the next page's
-            self.close()
+            return str(self._process.call(_draw, results, self._static, template and Path(template).absolute()))
+        except Died as death:
+            self._log.seek(0)
+            why = (
+                self._log.read().decode(errors="replace").strip() or f"the drawing process ended with {death}."
+            ).splitlines()[-1]
+        except EvalReportError:
             raise
-        if isinstance(answer, EvalReportError):
-            raise answer
-        return answer
+        except Exception as error:
+            why = f"{type(error).__name__}: {error}"
+        raise OutputError(f"The page of {results.name} could not be drawn: {why}")
 
     def close(self) -> None:
         """End the process."""
         self._process.kill()
-        self._process.wait()
-        for stream in (self._requests, self._answers, self._log):
-            with suppress(OSError):
-                stream.close()
+        self._log.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *error: object) -> None:
         self.close()
 
     def _start(self) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the process)
-        self._process = subprocess.Popen(
-            # It imports from where this process does, and with -P from nowhere else.
-            [sys.executable, "-P", "-m", "evalreport.report.serve", "static" if self._static else "interactive"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-        )
-        self._requests = cast(IO[bytes], self._process.stdin)
-        self._answers = cast(IO[bytes], self._process.stdout)
+        self._process = Process("evalreport.report.warm_up:warm_up", "static" * self._static, log=self._log)
 
-    def _last_words(self) -> str:
-        """Why the process ended."""
-        status = self._process.wait()
-        self._log.seek(0)
-        lines = self._log.read().decode(errors="replace").strip().splitlines()
-        return lines[-1] if lines else f"the drawing process ended with status {status}."
+
+def _draw(results: Results, static: bool, template: Path | None) -> str:
+    from evalreport.report.page import draw_page
+
+    return draw_page(results, static, template)
 
 
 def render_page(results: Results, *, static: bool = False, template: Path | None = None) -> str:

@@ -9,8 +9,8 @@ from importlib.resources import files
 
 import vl_convert
 
-from evalreport.errors import OutputError
-from evalreport.files import write_atomically
+from evalreport.core.errors import OutputError
+from evalreport.core.files import write_atomically
 from evalreport.report.cache import cache_folder
 from evalreport.report.charts.chart import VEGA_LITE
 

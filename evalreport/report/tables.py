@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from evalreport.formats import UNDEFINED, number, sentence, span
-from evalreport.results import Estimate
+from evalreport.core.display import UNDEFINED, number, sentence, span
+from evalreport.results.estimates import Estimate
 
 PHONE_LETTERS = 56  # in a line of column headings
 
@@ -24,7 +24,7 @@ class Cell:
 
 
 @dataclass
-class Table:
+class HtmlTable:
     """Rows that each start with their heading. A row of one cell heads the rows below it."""
 
     caption: str
@@ -60,7 +60,7 @@ class Table:
     def _cells(self) -> Iterator[tuple[int, Cell]]:
         return ((column, cell) for row in self.rows for column, cell in enumerate(row) if isinstance(cell, Cell))
 
-    def split(self, most: int) -> list["Table"]:
+    def split(self, most: int) -> list["HtmlTable"]:
         """The table in parts of at most `most` columns beside the headings, so that each fits on paper."""
         parts = -(-(len(self.columns) - 1) // most)
         width = -(-(len(self.columns) - 1) // parts)

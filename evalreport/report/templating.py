@@ -22,8 +22,8 @@ from jinja2 import (
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
-from evalreport import formats
-from evalreport.errors import InputError
+from evalreport.core import display
+from evalreport.core.errors import InputError
 from evalreport.report.cache import TemplateCache
 from evalreport.report.palette import COLOURS, colour
 
@@ -40,21 +40,21 @@ _MEDIA_TYPES = {
 _LONG_WORD = re.compile(r"\S{12}")
 _JOINT = re.compile(r"(?<=[^\W_][_/])(?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z])")
 _FILTERS = (
-    formats.capital,
-    formats.count,
-    formats.cutoff,
-    formats.day,
-    formats.listing,
-    formats.minute,
-    formats.number,
-    formats.p_value,
-    formats.percent,
-    formats.plural,
-    formats.sentence,
-    formats.shorten,
-    formats.signed,
-    formats.span,
-    formats.with_span,
+    display.capital,
+    display.count,
+    display.cutoff,
+    display.day,
+    display.listing,
+    display.minute,
+    display.number,
+    display.p_value,
+    display.percent,
+    display.plural,
+    display.sentence,
+    display.shorten,
+    display.signed,
+    display.span,
+    display.with_span,
 )
 
 
@@ -87,7 +87,7 @@ def blaming(folder: Path | None) -> Iterator[None]:
         problem = f"there is no template {error} in the folder or among the built-in ones" if missing else str(error)
         if isinstance(error, RecursionError):
             problem = 'a template includes or extends itself. To extend a built-in one, write "evalreport/NAME"'
-        raise InputError(f"{theirs[-1].filename}:{theirs[-1].lineno}: {formats.sentence(problem)}") from None
+        raise InputError(f"{theirs[-1].filename}:{theirs[-1].lineno}: {display.sentence(problem)}") from None
 
 
 def _environment(folder: Path | None) -> Environment:
@@ -114,12 +114,12 @@ def _environment(folder: Path | None) -> Environment:
 
 def _printable(value: Any) -> Any:
     """Markup has been through this already, piece by piece."""
-    return formats.legible(value) if type(value) is str else value
+    return display.legible(value) if type(value) is str else value
 
 
 def _breakable(text: str) -> str:
     """A long name such as Old_Town_East or OldTownEast, marked to wrap between its words rather than within one."""
-    return Markup("<wbr>").join(_JOINT.split(formats.legible(text))) if _LONG_WORD.search(text) else text
+    return Markup("<wbr>").join(_JOINT.split(display.legible(text))) if _LONG_WORD.search(text) else text
 
 
 def _read(folder: Path, name: str) -> bytes | None:

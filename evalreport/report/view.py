@@ -2,14 +2,22 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable
+from typing import TypeVar
 
-from evalreport.formats import capital, shorten
+from msgspec import Struct
+
+from evalreport.core.display import capital, shorten
 from evalreport.report.palette import MOST_SERIES, colour, series_colour
 from evalreport.report.tables import Cell
-from evalreport.results import BASELINE, Change, Comparison, Estimate, ModelInfo, Results, Slice
+from evalreport.results.envelope import Results
+from evalreport.results.estimates import BASELINE, Comparison, Estimate, Slice
+from evalreport.results.inputs import ModelInfo
+from evalreport.results.tracking import Change
+
+_Fields = TypeVar("_Fields", bound=Struct)
 
 
-class Report:
+class ReportView:
     """One run, as the page speaks of it. Templates know it as `report`."""
 
     fewest_rows = 10  # of a class that is singled out
@@ -30,6 +38,10 @@ class Report:
         self._comparisons = {(pair.a, pair.b, pair.metric): pair for pair in results.comparisons}
         self._names = _short_names({model: _spoken(model, info) for model, info in results.models.items()})
         self._labels = _short_names({label: results.labels.get(label, label) for label in results.classes})
+
+    def of(self, result: type[_Fields]) -> _Fields:
+        """The fields of an analysis: the section's own, or one that it requires."""
+        return self.results.of(result)
 
     def estimate(
         self, model: str, metric: str, label: str | None = None, within: Slice | None = None
@@ -115,10 +127,8 @@ class Report:
 
     def never_predicted(self, model: str) -> list[str]:
         """The classes that have rows, but that a model gave to none."""
-        if model not in self.results.confusion:
-            return []
-        classes = zip(self.results.classes, self.results.support, strict=True)
-        return [label for label, rows in classes if rows and self.value(model, "precision", label) is None]
+        recalled = (label for label in self.results.classes if self.value(model, "recall", label) is not None)
+        return [label for label in recalled if self.value(model, "precision", label) is None]
 
     def _rare_classes(self) -> set[str]:
         """The classes with too few rows to lead with, provided that two others are left to compare."""

@@ -3,26 +3,29 @@
 from collections.abc import Iterator
 from importlib import import_module
 
-from evalreport.report.charts import costs, intervals, lines, matrix
+from evalreport.protocols.analysis import analyses
+from evalreport.report.charts import intervals, lines, matrix
 from evalreport.report.charts.chart import Axis, Chart
 from evalreport.report.scripts import page_scripts
 from evalreport.report.templating import builtin_environment
-from evalreport.results import Line
-from evalreport.sections import DEFAULT_SECTIONS
+from evalreport.results.envelope import whole_results
+from evalreport.results.estimates import Line
 
 
-def warm_up(static: bool) -> Iterator[None]:
+def warm_up(static: str) -> Iterator[None]:
     """Work in small steps, the most needed first, so that the caller can stop after any of them."""
+    import_module("evalreport.report.page")
     _curves().svg()
     yield
     if not static:
         page_scripts()
-    for name in DEFAULT_SECTIONS:
-        import_module(f"evalreport.report.sections.{name}")
+    for analysis in analyses().values():
+        analysis.module("view")
+    whole_results()
     environment = builtin_environment()
     for name in environment.list_templates(filter_func=_is_own_template):
         environment.get_template(name)
-    for kind in (intervals, matrix, costs):
+    for kind in (intervals, matrix, *filter(None, (analysis.module("chart") for analysis in analyses().values()))):
         yield
         kind.layers()
     for chart in (_intervals, _matrix, _curves):  # Vega is slow the first time that it draws each kind
@@ -42,7 +45,7 @@ def _curves() -> Chart:
 
 
 def _intervals() -> Chart:
-    rows = [intervals.Row(name, [intervals.Point(1, 0, 2, "black")]) for name in "abc"]
+    rows = [intervals.IntervalRow(name, [intervals.Point(1, 0, 2, "black")]) for name in "abc"]
     return intervals.interval_chart("", rows, "x", reference=0)
 
 

@@ -22,6 +22,15 @@ class Estimate(Struct, kw_only=True):
     reason: str | None = None
 
 
+class Line(Struct, kw_only=True):
+    """Points thinned for drawing, in drawing order, with a pointwise 95% band where there is one."""
+
+    x: list[float]
+    y: list[float]
+    low: list[float] = []
+    high: list[float] = []
+
+
 class Slice(Struct, frozen=True):
     """One value of a slicing column or, for a measure of disparity, all its values."""
 

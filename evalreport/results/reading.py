@@ -1,16 +1,15 @@
 """Reading a results file, whole or in part."""
 
-import codecs
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
-from evalreport.errors import DataError
-from evalreport.results.run import SCHEMA_VERSION, PastRun, Results
+from evalreport.core.errors import DataError
+from evalreport.results.envelope import SCHEMA_VERSION, PastRun, Results, whole_results
 from evalreport.results.upgrades import upgrade
 
-Kind = TypeVar("Kind", Results, PastRun)
+RunKind = TypeVar("RunKind", Results, PastRun)
 
 
 class NewerFormat(DataError):
@@ -21,17 +20,19 @@ class _Version(msgspec.Struct):
     schema_version: int
 
 
-def read_results(path: Path, kind: type[Kind]) -> Kind:
+def read_results(path: Path, kind: type[RunKind]) -> RunKind:
     """The run in a file. Raises `DataError`, or its kind `NewerFormat`."""
     try:
-        content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        content = path.read_bytes()
     except OSError as error:
         raise DataError(f"{path}: cannot read the results: {error.strerror}.") from None
+    decoded: Any = whole_results() if kind is Results else kind
     try:
+        text = content.decode("utf-8-sig")
         try:
-            run = msgspec.json.decode(content, type=kind)
+            run: RunKind = msgspec.json.decode(text, type=decoded)
         except msgspec.ValidationError:  # a later format need not have this one's fields
-            _check_version(path, msgspec.json.decode(content, type=_Version).schema_version)
+            _check_version(path, msgspec.json.decode(text, type=_Version).schema_version)
             raise
         _check_version(path, run.schema_version)
         if not (run.leaderboard and run.listed and set(run.listed) <= set(run.metric_info)):

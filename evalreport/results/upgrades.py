@@ -2,7 +2,7 @@
 
 import re
 
-from evalreport.results.run import SCHEMA_VERSION, Results, Run
+from evalreport.results.envelope import SCHEMA_VERSION, Results, Run
 from evalreport.results.tracking import RowsDigest
 
 
@@ -28,7 +28,7 @@ def _from_version_1(run: Run) -> None:
             edges = re.findall(r"-?\d[\d.]*(?:e[-+]\d+)?", " ".join(value.value for value in slicing.values))
             run.bins[slicing.column] = sorted(set(map(float, edges)))
     if isinstance(run, Results):
-        for model, fit in run.calibration.items():
+        for model, fit in getattr(run, "calibration", {}).items():
             rows = [row for row in run.metrics if (row.model, row.metric, row.slice) == (model, "roc_auc", None)]
             fit.discerning = any((row.low or 0) > 0.5 for row in rows)
         run.winner = run.ahead_of_all(run.listed[0])

@@ -29,7 +29,7 @@ class Workers:
         from threadpoolctl import threadpool_limits
 
         from evalreport.workers.cluster import map_on_cluster
-        from evalreport.workers.local import Pool, usable_cores
+        from evalreport.workers.pool import Pool, usable_cores
 
         if self.scheduler is not None:
             yield from map_on_cluster(self.scheduler, function, shared, items)

@@ -7,19 +7,19 @@ import uuid
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from functools import cache
 from typing import Any
 
 import cloudpickle
 from threadpoolctl import threadpool_limits
 
-from evalreport import __version__
-from evalreport.errors import InputError, WorkerError
+from evalreport.core.errors import InputError, WorkerError
+from evalreport.core.versions import ESTIMATOR_LIBRARIES, loaded_versions
 from evalreport.workers import Item, Result, Shared
 
 CONNECT_SECONDS = 3
 NO_WORKER_SECONDS = 60  # an adaptive cluster starts workers only once it has tasks
 POLL_SECONDS = 2
+_MUST_MATCH = ("evalreport", *ESTIMATOR_LIBRARIES)
 
 
 def connect(address: str) -> Any:
@@ -54,8 +54,9 @@ def map_on_cluster(
             # Scattered data is lost with its worker. Data inside a task is kept by the scheduler, which Dask warns of.
             warnings.filterwarnings("ignore", "Sending large graph")
             task = client.submit(bytes, cloudpickle.dumps((function, shared)), key=f"{run}-shared")
+        versions = loaded_versions(_MUST_MATCH)
         futures = [
-            client.submit(_run, task, cloudpickle.dumps(item), _versions(), key=f"{run}-{at}", priority=-at)
+            client.submit(_run, task, cloudpickle.dumps(item), versions, key=f"{run}-{at}", priority=-at)
             for at, item in enumerate(items)
         ]
         for future in futures:
@@ -82,17 +83,14 @@ def _wait_for(future: Any, client: Any, address: str) -> bytes:
     raise WorkerError(f"the Dask cluster at {address} has had no worker for {NO_WORKER_SECONDS} seconds.")
 
 
-@cache
-def _versions() -> str:
-    from importlib.metadata import version
-
-    return f"evalreport {__version__} and scikit-learn {version('scikit-learn')}"
-
-
-def _run(task: bytes, item: bytes, versions: str) -> bytes:
+def _run(task: bytes, item: bytes, versions: dict[str, str]) -> bytes:
     """One task, on a worker. Its arguments come pickled, so that Dask does not look inside them."""
-    if versions != _versions():
-        raise WorkerError(f"a Dask worker has {_versions()}, and this machine {versions}. Install the same on both.")
-    function, shared = pickle.loads(task)
+    try:
+        function, shared = pickle.loads(task)  # which imports the libraries that the work uses
+    finally:  # another version is also the likeliest cause of a failure to load
+        for name, version in loaded_versions(_MUST_MATCH).items():
+            if versions.get(name, version) != version:
+                found = f"a Dask worker has {name} {version}, and this machine {versions[name]}."
+                raise WorkerError(f"{found} Install the same on both.")
     threadpool_limits(1)  # never restored, since another thread of the worker may be in the middle of a task
     return bytes(cloudpickle.dumps(function(shared, pickle.loads(item))))

@@ -1,4 +1,4 @@
-"""A worker process. Its first message is a function with what the items share; each later one is an item."""
+"""The other side of a `Process`. Each message is a function with its arguments."""
 
 import gc
 import os
@@ -8,8 +8,8 @@ import signal
 import sys
 import threading
 import traceback
-from functools import partial
-from typing import Any, BinaryIO
+from pkgutil import resolve_name
+from typing import BinaryIO
 
 import cloudpickle
 
@@ -17,7 +17,7 @@ from evalreport.workers import COLLECT_AFTER
 
 
 def _listen(pipe: BinaryIO, messages: queue.SimpleQueue[bytes]) -> None:
-    """Pass on the parent's messages. However the parent ends, the pipe closes, and this process ends mid-task."""
+    """Pass on the parent's messages. However the parent ends, the pipe closes, and this process ends mid-call."""
     try:
         while True:
             messages.put(pickle.load(pipe))
@@ -45,12 +45,14 @@ def serve() -> None:
     os.dup2(2, 1)  # what an estimator prints must not land among the answers
     messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, messages), daemon=True).start()
-    task: partial[Any] | None = None
+    if sys.argv[1:]:
+        for _ in resolve_name(sys.argv[1])(*sys.argv[2:]):
+            if not messages.empty():
+                break
     while True:
         try:
-            message = pickle.loads(messages.get())
-            task, result = (partial(*message), None) if task is None else (task, task(message))
-            answer = cloudpickle.dumps((result, None))
+            function, arguments = pickle.loads(messages.get())
+            answer = cloudpickle.dumps((function(*arguments), None))
         except Exception as error:
             answer = _failure(error)
         sys.stdout.flush()

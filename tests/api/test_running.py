@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import evalreport
-from evalreport.errors import InputError
+from evalreport.core.errors import InputError
 
 RNG = np.random.default_rng(0)
 P = RNG.random(120)

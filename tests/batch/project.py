@@ -14,7 +14,7 @@ import pytest
 
 from evalreport import pipeline
 from evalreport.cli import invoke
-from evalreport.files import PAGE_MARK
+from evalreport.core.files import PAGE_MARK
 from evalreport.validation import load_config
 from evalreport.workers import Workers
 

@@ -1,6 +1,6 @@
 import pytest
 
-from evalreport.batch.outcome import exit_status
+from evalreport.tracking.outcome import exit_status
 from tests.batch.project import STORED, table
 
 

@@ -7,9 +7,10 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import evalreport
 from evalreport.config.json_schema import json_schema
 from evalreport.config.record import as_yaml, recorded_values
-from evalreport.errors import ConfigError
+from evalreport.core.errors import ConfigError
 from evalreport.validation import load_config
 
 SMALLEST = "dataset: iris\nmodel: lda\n"
@@ -101,7 +102,9 @@ def test_anchors_and_merge_keys(load):
     [
         ("x-0: &a0 [x]\n" + "".join(f"x-{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(9)), "expands past"),
         ("a: " + "[" * 40 + "]" * 40, "expands past"),
-        ("a: &a [*a]", "no anchor"),
+        ("a: &a [*a]", "expands past"),
+        ("a: *b", "no anchor"),
+        ("a: " + "[" * 200_000, "expands past"),
         ("#" * 1_000_001, "at most 1,000,000 bytes"),
         ("a: !!python/object/apply:os.mkdir [made]", "tags are not allowed"),
         ("", "a config is a mapping"),
@@ -193,3 +196,69 @@ def test_any_file_gives_a_config_or_a_config_error(tmp_path_factory, values, tai
     path.write_bytes("".join(f"{key}: {value}\n" for key, value in values.items()).encode() + tail)
     with contextlib.suppress(ConfigError):
         assert load_config(path).models
+
+
+@pytest.mark.parametrize(
+    ("line", "setting", "key", "expected"),
+    [
+        ("examples: 5", "examples.columns=[a]", "examples", {"count": 5, "columns": ["a"]}),
+        ("examples: 5", "examples.count=7", "examples", 7),
+        ("threshold: 0.3", "threshold.value=0.4", "threshold", 0.4),
+        ("threshold: 0.3", "threshold.recall=0.9", "threshold", {"recall": 0.9}),
+        (
+            "threshold: {costs: {false_positive: 1, false_negative: 5}}",
+            "threshold.costs.false_negative=9",
+            "threshold",
+            {"costs": {"false_positive": 1, "false_negative": 9}},
+        ),
+        ("", "dataset.params={}", "dataset", {"name": "iris", "params": {}}),
+        ("metrics: f1, mcc", "metrics.1=kappa", "metrics", ["f1", "kappa"]),
+        ("slices: a", "slices.0=b", "slices", ["b"]),
+    ],
+)
+def test_set_reaches_into_every_short_form(load, line, setting, key, expected):
+    assert recorded_values(load(SMALLEST + line, setting))[key] == expected
+
+
+@pytest.mark.parametrize("models", ["[knn, lda]", "{0: knn, b: lda}"])
+def test_set_reaches_into_a_model_among_several(load, models):
+    config = load(f"dataset: iris\nmodels: {models}", "models.0.params.p=1")
+    assert [(model.type, model.params) for model in config.models.values()] == [("knn", {"p": 1}), ("lda", {})]
+
+
+AWKWARD = ["\\t", "\t", "A:high", "/", "/home", "\\N", "None", "null", "1e3", "1_0", "no", "010", "~", "x: y", "#", "é"]
+
+
+@given(st.sampled_from(AWKWARD) | st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), max_size=4))
+def test_the_record_keeps_any_text(tmp_path_factory, text):
+    dataset = {"path": "d.csv", "target": text, "positive": text, "separator": text, "labels": {text: text}}
+    model = {"type": "sklearn.dummy.DummyClassifier", "params": {"constant": text.replace(":", "").replace("\\", "")}}
+    config = load_config({"name": "n", "dataset": dataset, "model": model, "title": text, "slices": [text]})
+    path = tmp_path_factory.getbasetemp() / "record.yaml"
+    path.write_text(as_yaml(recorded_values(config)), encoding="utf-8")
+    assert load_config(path).model_dump() == config.model_dump()
+
+
+def test_the_record_runs_again_and_gives_the_same_numbers(load, tmp_path):
+    rows = "".join(f"{row % 7 + row % 2}\t{'A:high' if row % 2 else 'B:low'}\n" for row in range(60))
+    (tmp_path / "d.txt").write_text(f"x\ty\n{rows}")
+    load(
+        "dataset: {path: d.txt, target: y, positive: 'A:high', separator: '\\t'}\n"
+        "model: {type: logistic_regression, params: {class_weight: {'A:high': 3}}}\nexamples: 2"
+    )
+    first = evalreport.run("c.yaml").results
+    load(first.provenance.config)
+    again = evalreport.run("c.yaml").results
+    assert (again.metrics, again.provenance) == (first.metrics, first.provenance)
+
+
+def test_the_record_keeps_two_files_of_one_name_apart(load):
+    values = recorded_values(load("dataset: {path: /a/d.csv, target: y}\nmodel: lda\nsplit: {test: /b/d.csv}"))
+    assert (values["dataset"]["path"], values["split"]["test"]) == ("d.csv", "2/d.csv")
+
+
+def test_the_json_schema_takes_what_an_editor_reads_as_text_or_as_nothing():
+    values = {"dataset": "iris", "model": "lda", "split": {"stratify": "no"}, "slices": None, "threshold": 0.3}
+    jsonschema.validate(values, json_schema())
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(values | {"split": {"stratify": "maybe"}}, json_schema())

@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from evalreport.report.page import draw_page
-from evalreport.results import Results
+from evalreport.results.envelope import Results
 from evalreport.results.reading import read_results
 from tests.batch.project import ROOT
 

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from evalreport import pipeline
-from evalreport.analysis.gates.verdict import apply_gates
+from evalreport.protocols.analysis import sections
 from evalreport.report import Renderer
-from evalreport.results import Change, History, TrendPoint
-from evalreport.sections import SECTIONS
+from evalreport.results.tracking import Change, History, TrendPoint
+from evalreport.tracking.gates.verdict import apply_gates
 from evalreport.validation import load_config
 from evalreport.workers import Workers
 
@@ -101,7 +101,7 @@ def one_sided():
 
 def tiny():
     data = {"x": np.random.default_rng(0).normal(size=12), "y": ["no"] * 8 + ["yes"] * 4}
-    config = {"dataset": {"target": "y"}, "model": "ridge", "split": {"folds": 3}, "sections": list(SECTIONS)}
+    config = {"dataset": {"target": "y"}, "model": "ridge", "split": {"folds": 3}, "sections": list(sections())}
     return evaluate(config, data)
 
 

@@ -2,7 +2,8 @@ import re
 
 from evalreport.report import render_index
 from evalreport.report.index import IndexEntry
-from evalreport.results import Change, Estimate
+from evalreport.results.estimates import Estimate
+from evalreport.results.tracking import Change
 
 NOW = "2026-03-10T12:00:00+00:00"
 

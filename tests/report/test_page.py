@@ -6,8 +6,8 @@ import altair as alt
 import msgspec
 import pytest
 
+from evalreport.protocols.analysis import sections
 from evalreport.report import render_page
-from evalreport.sections import SECTIONS
 
 
 def section_names(page):
@@ -44,7 +44,7 @@ def test_specs_are_valid_vega_lite(name, page_of):
 
 def test_every_section_is_drawn_by_some_run(page_of):
     drawn = {name for run in ("iris", "rivals", "tiny", "regressed") for name in section_names(page_of(run))}
-    assert drawn == set(SECTIONS)
+    assert drawn == set(sections())
 
 
 def test_sections_are_picked_and_ordered(results_of, renderer):

@@ -5,12 +5,12 @@ import msgspec
 import psutil
 import pytest
 
-from evalreport.errors import OutputError
+from evalreport.core.errors import OutputError
 from evalreport.report import Renderer, render_page
 
 
 def drawing_processes():
-    return {child for child in psutil.Process().children() if "evalreport.report.serve" in child.cmdline()}
+    return {child for child in psutil.Process().children() if "evalreport.report.warm_up:warm_up" in child.cmdline()}
 
 
 def test_importing_is_light():

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from sklearn.metrics import precision_recall_fscore_support
 
 import evalreport
-from evalreport.formats import cutoff
-from evalreport.report.outcomes import Outcomes
-from evalreport.results import BASELINE, Estimate, Finding
+from evalreport.analyses.confusion.counts import ClassCounts
+from evalreport.core.display import cutoff
+from evalreport.results.estimates import BASELINE, Estimate, Finding
 
 
 @pytest.fixture
@@ -66,12 +66,14 @@ def test_a_model_that_lost_the_lead_is_named(results_of, renderer, words_of):
         assert "The ROC AUC of fair fell by 0.200" in words_of(page, section)
 
 
-def test_outcomes_match_scikit_learn(results_of):
+def test_the_worked_figures_match_scikit_learn(results_of, said):
     results = results_of("lopsided")
+    outcomes = ClassCounts.of(results, results.leaderboard[0], "b")
+    assert outcomes == ClassCounts(tp=3, fp=2, fn=0, tn=3)
     precision, recall, f1, _ = precision_recall_fscore_support(list("aaabbbcc"), list("aabbbbab"), labels=["b"])
-    outcomes = Outcomes.of(results, results.leaderboard[0], "b")
-    assert outcomes == Outcomes(tp=3, fp=2, fn=0, tn=3)
-    assert (outcomes.precision, outcomes.recall, outcomes.f1) == pytest.approx((precision[0], recall[0], f1[0]))
+    text = said("lopsided", "confusion")
+    for working, value in {"3 / (3 + 2)": precision, "3 / (3 + 0)": recall, "6 / 8": f1}.items():
+        assert f"{working} = {value[0]:.3f}" in text
 
 
 def test_the_matrix_is_normalised_both_ways(said):

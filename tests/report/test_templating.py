@@ -3,7 +3,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from evalreport.errors import InputError
+from evalreport.core.errors import InputError
 
 BRANDING = Path(__file__).parents[2] / "configs" / "branding"
 EXTENDS = '{% extends "evalreport/page.html.j2" %}\n'

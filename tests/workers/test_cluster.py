@@ -2,14 +2,16 @@
 
 import json
 import os
+import pickle
 import socket
 import subprocess
 import sys
 from contextlib import contextmanager
 
 import pytest
+from xgboost import XGBClassifier
 
-from evalreport.errors import ModelError, WorkerError
+from evalreport.core.errors import ModelError, WorkerError
 from evalreport.workers import Workers, cluster
 from tests.batch.project import ROOT, finish, wait_until
 
@@ -98,9 +100,12 @@ def test_a_scheduler_that_dies_midway_is_one_clear_error(project, tmp_path_facto
     assert (done.status, done.err.splitlines()[-1]) == (1, f"lost the connection to the Dask scheduler at {address}.")
 
 
-def test_a_worker_with_other_versions_is_refused():
-    with pytest.raises(WorkerError, match="Install the same"):
-        cluster._run(b"", b"", "evalreport 0.0 and scikit-learn 0.1")
+@pytest.mark.parametrize("library", ["evalreport", "scikit-learn", "xgboost"])
+@pytest.mark.parametrize("is_loadable", [True, False])
+def test_a_worker_with_another_version_of_a_library_is_refused(library, is_loadable):
+    work = pickle.dumps((max, XGBClassifier()))
+    with pytest.raises(WorkerError, match=f"has {library} .* this machine 0.0. Install the same"):
+        cluster._run(work if is_loadable else work[:-9], b"", {library: "0.0"})
 
 
 def test_an_unreachable_scheduler_is_one_clear_error(project, monkeypatch):

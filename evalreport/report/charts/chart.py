@@ -11,10 +11,10 @@ import vl_convert
 
 from evalreport.report.charts.labels import FONT_SIZE, fit
 from evalreport.report.palette import colour
-from evalreport.results import MetricInfo
+from evalreport.results.estimates import MetricInfo
 
 Spec = dict[str, Any]
-Rows = list[dict[str, Any]]
+Records = list[dict[str, Any]]
 
 WIDTH = 400  # two fit side by side, and one fits a phone at nearly its full size
 HOVER = "hover"  # the layer that only answers the pointer, which the pre-drawn SVG does without
@@ -119,7 +119,9 @@ class Chart:
     def svg(self) -> str:
         """The chart drawn ahead, for wherever scripts do not run."""
         still = self.spec | {"layer": [layer for layer in self.spec["layer"] if layer["name"] != HOVER]}
-        return _UNSEEN.sub("", vl_convert.vegalite_to_svg(json.dumps(still), VEGA_LITE, allowed_base_urls=[]))
+        return _UNSEEN.sub(
+            "", vl_convert.vegalite_to_svg(json.dumps(still), vl_version=VEGA_LITE, allowed_base_urls=[])
+        )
 
 
 def source(name: str) -> alt.Chart:
@@ -148,7 +150,7 @@ def compile_layers(**layers: alt.Chart) -> list[Spec]:
     ]
 
 
-def assemble(layers: list[Spec], data: Mapping[str, Rows], frame: Frame, x: Spec, y: Spec, **params: Any) -> Spec:
+def assemble(layers: list[Spec], data: Mapping[str, Records], frame: Frame, x: Spec, y: Spec, **params: Any) -> Spec:
     """A whole spec, of those layers that have data."""
     datasets = {name: rows for name, rows in data.items() if rows}
     return {

@@ -6,7 +6,7 @@ from functools import cache
 
 import altair as alt
 
-from evalreport.formats import legible, with_span
+from evalreport.core.display import legible, with_span
 from evalreport.report.charts.chart import (
     FADED_UNLESS_IN_FOCUS,
     OWN_COLOUR,
@@ -15,7 +15,7 @@ from evalreport.report.charts.chart import (
     Chart,
     Frame,
     Key,
-    Rows,
+    Records,
     Spec,
     assemble,
     compile_layers,
@@ -24,7 +24,7 @@ from evalreport.report.charts.chart import (
 )
 from evalreport.report.charts.labels import fit, text_width
 from evalreport.report.palette import colour
-from evalreport.results import MetricInfo
+from evalreport.results.estimates import MetricInfo
 
 _WIDEST_BESIDE = 135  # longer names go above their rows
 _LANE = 7
@@ -46,7 +46,7 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Row:
+class IntervalRow:
     """A name, its points, and a figure to print after them."""
 
     name: str
@@ -77,13 +77,13 @@ def layers() -> list[Spec]:
 
 def interval_chart(
     title: str,
-    rows: Sequence[Row],
+    rows: Sequence[IntervalRow],
     axis_title: str,
     *,
     info: MetricInfo | None = None,
     reference: float | None = None,
     legend: Sequence[Key] = (),
-    beside: Sequence[Row] = (),
+    beside: Sequence[IntervalRow] = (),
 ) -> Chart:
     """Rows from top to bottom, with a dashed line at `reference`. The axis also covers the rows `beside`."""
     points = [point for row in (*rows, *beside) for point in row.points]
@@ -96,7 +96,7 @@ def interval_chart(
     figures = max(text_width(row.figure) for row in rows)
     frame = Frame(step * len(rows), left=16 if above else widest + 16, right=max(18, figures + 16), top=2)
 
-    data: dict[str, Rows] = {"reference": [], "points": [], "texts": []}
+    data: dict[str, Records] = {"reference": [], "points": [], "texts": []}
     if reference is not None:
         data["reference"].append({"x": reference})
     for place, row in enumerate(rows):
@@ -121,7 +121,7 @@ def _said(point: Point) -> str:
     return f"{point.name} {with_span(point.value, point)}".strip()
 
 
-def _point(row: Row, point: Point, y: float) -> Spec:
+def _point(row: IntervalRow, point: Point, y: float) -> Spec:
     return {
         "x": point.value,
         "low": point.low,

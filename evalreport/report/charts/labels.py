@@ -2,7 +2,7 @@
 
 from unicodedata import east_asian_width
 
-from evalreport.formats import shorten
+from evalreport.core.display import shorten
 
 FONT_SIZE = 13
 

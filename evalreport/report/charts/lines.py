@@ -6,7 +6,7 @@ from functools import cache
 
 import altair as alt
 
-from evalreport.formats import legible
+from evalreport.core.display import legible
 from evalreport.report.charts.chart import (
     FADED_UNLESS_IN_FOCUS,
     OWN_COLOUR,
@@ -15,7 +15,7 @@ from evalreport.report.charts.chart import (
     Chart,
     Frame,
     Key,
-    Rows,
+    Records,
     Spec,
     assemble,
     compile_layers,
@@ -23,7 +23,7 @@ from evalreport.report.charts.chart import (
     with_hover,
 )
 from evalreport.report.palette import colour
-from evalreport.results import Line
+from evalreport.results.estimates import Line
 
 SQUARE = WIDTH - Frame.left - Frame.right
 OBLONG = 230
@@ -101,7 +101,7 @@ def line_chart(title: str, series: Sequence[Series], x: Axis, y: Axis, height: f
     for one in series:
         place = -1 if one.reference else len(legend)
         legend.setdefault(one.entry, Key(one.entry, one.colour, one.mark, place, one.detail))
-    data: dict[str, Rows] = {"bands": [], "curves": [], "dots": []}
+    data: dict[str, Records] = {"bands": [], "curves": [], "dots": []}
     for curve, one in enumerate(reversed(series)):
         _add(data, one, {"curve": curve, "series": legend[one.entry].series, "colour": one.colour})
     spec = assemble(
@@ -121,7 +121,7 @@ def line_chart(title: str, series: Sequence[Series], x: Axis, y: Axis, height: f
     return Chart(title, f"Line chart. {y.title} against {x.title}. Lines: {names}.", spec, list(legend.values()))
 
 
-def _add(data: dict[str, Rows], one: Series, identity: Spec) -> None:
+def _add(data: dict[str, Records], one: Series, identity: Spec) -> None:
     """Add the rows that draw a series."""
     line, x = one.line, _rounded(one.line.x)
     if line.low:

@@ -6,13 +6,13 @@ from functools import cache
 
 import altair as alt
 
-from evalreport.formats import count, percent
+from evalreport.core.display import count, percent
 from evalreport.report.charts.chart import (
     OWN_COLOUR,
     WIDTH,
     Chart,
     Frame,
-    Rows,
+    Records,
     Spec,
     assemble,
     compile_layers,
@@ -112,10 +112,10 @@ def _brief(value: float, letters: int) -> str:
     return count(value)
 
 
-def _names(names: Sequence[str], frame: Frame, across: float, down: float, upright: bool) -> Rows:
+def _names(names: Sequence[str], frame: Frame, across: float, down: float, upright: bool) -> Records:
     """The classes along both sides, and the title of each side."""
     column = {"y": -8, "align": "left", "angle": 270} if upright else {"y": -13}
-    texts: Rows = [
+    texts: Records = [
         {"text": "Actual", "x": 9 - frame.left, "y": frame.height / 2, "angle": 270, "colour": colour("muted")},
         {"text": "Predicted", "x": across * len(names) / 2, "y": 12 - frame.top, "colour": colour("muted")},
     ]

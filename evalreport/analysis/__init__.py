@@ -1,1 +1,0 @@
-"""`Predictions` to `Results`: a file for each part of the report."""

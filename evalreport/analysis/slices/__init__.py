@@ -1,1 +1,0 @@
-"""Slices: their values, their metrics, and the gaps and weaknesses among them."""

@@ -1,0 +1,1 @@
+"""What each column holds (`kinds`), and what it is for (`roles`)."""

@@ -1,0 +1,1 @@
+"""Features, identifiers, subjects, weights, groups and times."""

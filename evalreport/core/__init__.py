@@ -1,0 +1,1 @@
+"""What every layer shares: rows and outputs, errors, and the display of numbers and text."""

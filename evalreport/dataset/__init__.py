@@ -1,0 +1,1 @@
+"""A table with its roles settled: the `Dataset`, and the steps that build it."""

@@ -1,0 +1,1 @@
+"""`evalreport init`: a commented config for a table."""

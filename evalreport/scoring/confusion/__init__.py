@@ -1,0 +1,1 @@
+"""Counts of predicted labels against true ones."""

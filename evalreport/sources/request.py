@@ -1,0 +1,111 @@
+"""The columns that a config names: what to ask a reader for, and which of the table's columns each one is."""
+
+from collections.abc import Iterator
+
+from evalreport.config import Config, ModelConfig
+from evalreport.config.origin import Location
+from evalreport.config.schema import NUMBER_KEYS, STORED_KEYS
+from evalreport.core.errors import ConfigError, did_you_mean
+from evalreport.core.spelling import fold, quoted, quoted_list
+from evalreport.sources.table import Request, Scan, Table
+
+
+def needs_features(config: Config) -> bool:
+    """Whether any model is more than stored predictions."""
+    return not all(model.is_stored for model in config.models.values())
+
+
+def is_trained(config: Config) -> bool:
+    """Whether any model has a type, and so may have to be fitted."""
+    return any(model.type is not None for model in config.models.values())
+
+
+def number_key(model: ModelConfig) -> str | None:
+    """Which of probability, score and confidence a stored model gives."""
+    return next(iter(model.given(*NUMBER_KEYS)), None)
+
+
+def is_pattern(columns: object) -> bool:
+    """Whether a key's value is such as `p_*`."""
+    return isinstance(columns, str) and "*" in columns
+
+
+def role_columns(config: Config) -> Iterator[tuple[Location, str]]:
+    """The columns with a job of their own, which are never features. Patterns are not among them."""
+    for key in config.dataset.given("target", "weight", "group", "time"):
+        yield ("dataset", key), getattr(config.dataset, key)
+    if config.split and config.split.column is not None:
+        yield ("split", "column"), config.split.column
+    for name, model in config.models.items():
+        for key in model.given(*STORED_KEYS):
+            location, value = (*config.model_location(name), key), getattr(model, key)
+            if isinstance(value, dict):
+                yield from (((*location, label), column) for label, column in value.items())
+            elif key in ("predicted", "confidence") or not is_pattern(value):
+                yield location, value
+
+
+def listed_columns(config: Config) -> Iterator[tuple[Location, str]]:
+    """The columns in the config's lists."""
+    lists: dict[Location, list[str]] = {
+        ("dataset", key): getattr(config.dataset, key) or [] for key in ("features", "exclude", "categorical")
+    }
+    lists["examples", "columns"] = config.examples.columns if config.examples else []
+    yield from ((("slices", at), name) for at, names in enumerate(config.slicings.values()) for name in names)
+    for location, names in lists.items():
+        yield from (((*location, at), name) for at, name in enumerate(names))
+
+
+def request_for(config: Config, scan: Scan | None) -> Request:
+    """What to read: the named columns, and the others only if they may be features or identify subjects."""
+    named = [*role_columns(config), *listed_columns(config)]
+    as_written = {"target", "group", "column", "predicted", "categorical", "columns"}
+    patterns = [getattr(model, key) for model in config.models.values() for key in ("probability", "score")]
+    if needs_features(config) and config.dataset.features is None:
+        patterns = ["*"]
+    return Request(
+        config.dataset,
+        named=frozenset(fold(name) for _, name in named),
+        as_written=frozenset(fold(name) for location, name in named if as_written & set(location)),
+        patterns=tuple(fold(pattern) for pattern in patterns if is_pattern(pattern)),
+        scan=scan,
+    )
+
+
+def check_columns(config: Config, table: Table) -> None:
+    """Report at once every named column that the table lacks or has twice, and every clash of roles."""
+    named = [*role_columns(config), *listed_columns(config)]
+    problems = [(location, problem) for location, name in named if (problem := column_problem(table, name))]
+    off = " To have none, write false."
+    problems = [(at, problem + off * (at in [("dataset", "group"), ("dataset", "time")])) for at, problem in problems]
+    problems = problems or list(_clashes(config, table))
+    if problems:
+        raise ConfigError("\n".join(config.origin.describe(*problem) for problem in problems))
+
+
+def column_problem(table: Table, name: str) -> str | None:
+    """Why a name does not pick exactly one column."""
+    found, names = table.header.find(name), table.header.names
+    if len(found) > 1:
+        return (
+            f"{table.source} has {len(found)} columns called {quoted(name)}: {quoted_list(found)}. Rename all but one."
+        )
+    if found:
+        return None
+    hint = did_you_mean(name, [quoted(other) for other in names])
+    if len(names) == 1:
+        hint = f"It has only the column {quoted(names[0])}. If that is several, set dataset.separator."
+    return f"{table.source} has no column {quoted(name)}. {hint}"
+
+
+def _clashes(config: Config, table: Table) -> Iterator[tuple[Location, str]]:
+    roles: dict[str, Location] = {}
+    for location, name in role_columns(config):
+        column = table.name(name)
+        if roles.get(column) == ("dataset", "target"):
+            yield location, f"{quoted(name)} is the target. Name another column."
+        roles.setdefault(column, location)
+    for at, name in enumerate(config.dataset.features or []):
+        if role := roles.get(table.name(name)):
+            role_key = ".".join(map(str, role))
+            yield ("dataset", "features", at), f"{quoted(name)} is already {role_key}, so it cannot be a feature."

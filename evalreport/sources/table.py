@@ -1,0 +1,149 @@
+"""What a reader is asked for, and what it returns."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from evalreport.config import DatasetConfig
+from evalreport.core.errors import DataError
+from evalreport.core.rows import Codes, Mask
+from evalreport.core.spelling import fold, quoted, tidy
+from evalreport.sources.arrays import TEXT, ArrowArray, from_numpy, join
+from evalreport.sources.limits import MOST_COLUMNS, check_limit
+
+UNNAMED = "Unnamed: "
+FIRST_CELLS = 100  # by which a reader judges a column
+
+
+Scan = Callable[[str, Sequence[object]], bool]  # from its name and first cells: is a column worth reading unasked?
+
+
+@dataclass(frozen=True)
+class Request:
+    """Which columns to read. Their names also tell which row is the header, and what separates its cells."""
+
+    options: DatasetConfig
+    named: frozenset[str] = frozenset()  # folded, as are the next two
+    as_written: frozenset[str] = frozenset()  # those that hold labels, so that `01` and `1.50` must stay text
+    patterns: tuple[str, ...] = ("*",)  # more columns to read
+    is_test_file: bool = False
+    scan: Scan | None = None
+
+    @property
+    def labels(self) -> set[str]:
+        """The classes that the config names, folded. A row that starts with one is data, even if it says `total`."""
+        return {fold(label) for label in [*(self.options.classes or []), self.options.positive or ""]}
+
+    def wants(self, name: str) -> bool:
+        """Whether a column must be read."""
+        return fold(name) in self.named or any(starred(pattern, fold(name)) is not None for pattern in self.patterns)
+
+    def scans(self, name: str, first_cells: Sequence[object]) -> bool:
+        """Whether a column that is not wanted should be read all the same, if it can be."""
+        return self.scan is not None and self.scan(name, first_cells)
+
+
+def starred(pattern: str, name: str) -> str | None:
+    """What the star of a pattern such as `p_*` stands for in a name, if the name fits."""
+    before, _, after = pattern.partition("*")
+    match = re.fullmatch(f"{re.escape(before)}(.+){re.escape(after)}", name, re.IGNORECASE | re.DOTALL)
+    return match[1] if match else None
+
+
+class Header:
+    """Column names, made tidy and unique."""
+
+    def __init__(self, source: object, written: Iterable[object]) -> None:
+        names = [tidy(str(name)) or f"{UNNAMED}{at}" for at, name in enumerate(written)]
+        check_limit(source, len(names), MOST_COLUMNS, "columns")
+        taken, seen = set(names), Counter[str]()
+        self.names: list[str] = []
+        self._by_fold: dict[str, list[str]] = {}
+        for name in names:
+            unique = name
+            while seen[name] and unique in taken:
+                unique = f"{name}.{seen[name]}"
+                seen[name] += 1
+            seen[name] = max(seen[name], 1)
+            taken.add(unique)
+            self.names.append(unique)
+            self._by_fold.setdefault(fold(name), []).append(unique)
+        self.repeated = {name for name, count in seen.items() if count > 1}
+
+    def find(self, name: str) -> list[str]:
+        """The column of exactly this name, else all that differ from it only by case or spacing."""
+        alike = self._by_fold.get(fold(name)) or [other for other in self.names if other == name]
+        return [name] if name in alike and name not in self.repeated else alike
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns as their source typed them, and the way back from a row to its place in the source."""
+
+    source: str  # for messages, so it may hold a path
+    header: Header  # of every column, read or not
+    columns: dict[str, ArrowArray]
+    locate: Callable[[int], str]  # "data.csv:12" for a row of `columns`; it may have to read the file again
+    notes: list[str] = field(default_factory=list)  # for the page, so they hold no cell and no path
+    decimal_marks: frozenset[str] = frozenset()  # that the format or the columns already parsed are known to use
+    count_blank_rows: Callable[[], int] = lambda: 0  # those with no cell at all, in the columns read or not
+    kept: Codes | None = None  # the rows still in use; None for all
+
+    @cached_property
+    def size(self) -> int:
+        """How many rows are in use."""
+        return len(next(iter(self.columns.values()), ())) if self.kept is None else len(self.kept)
+
+    @property
+    def places(self) -> Codes:
+        """Where each row in use stands in `columns`."""
+        return np.arange(self.size) if self.kept is None else self.kept
+
+    def name(self, written: str) -> str:
+        """The table's spelling of a column that it is known to have."""
+        return self.header.find(written)[0]
+
+    def cells(self, name: str) -> ArrowArray:
+        """A column's rows that are in use."""
+        cells = self.columns[name]
+        cells = cells.cast(TEXT) if pa.types.is_string_view(cells.type) else cells  # few functions take Polars' text
+        return cells if self.kept is None else cells.take(from_numpy(self.kept))
+
+    def keep(self, rows: Mask) -> Self:
+        """The table with only some of its rows in use."""
+        if rows.all():
+            return self
+        return replace(self, kept=self.places[rows])
+
+    def place(self, row: int | None) -> str:
+        """Where a row in use stands in the source."""
+        return self.source if row is None else self.locate(int(row if self.kept is None else self.kept[row]))
+
+    def error(self, row: int | None, column: str, message: str) -> DataError:
+        """An error that points at a cell, or at a whole column."""
+        return DataError(f"{self.place(row)}: column {quoted(column)} {message}")
+
+    def followed_by(self, other: "Table") -> Self:
+        """This table with another's rows below. A column that only one of them has is empty in the other."""
+        upper = dict(self.columns)
+        lower = {name: other.columns[found[0]] for name in upper if (found := other.header.find(name))}
+        extra = [name for name in other.columns if not self.header.find(name)]
+        lower |= {name: other.columns[name] for name in extra}
+        return replace(
+            self,
+            header=Header(self.source, [*self.header.names, *extra]) if extra else self.header,
+            columns={
+                name: join([upper.get(name, pa.nulls(self.size)), lower.get(name, pa.nulls(other.size))])
+                for name in upper | lower
+            },
+            locate=lambda row: self.locate(row) if row < self.size else other.locate(row - self.size),
+            notes=[*self.notes, *(f"In the test file: {note}" for note in other.notes)],
+            decimal_marks=self.decimal_marks | other.decimal_marks,
+            count_blank_rows=lambda: self.count_blank_rows() + other.count_blank_rows(),
+        )

@@ -1,0 +1,1 @@
+"""A folder for each kind of prediction problem. Each defines `TASK`, and is found by its name."""

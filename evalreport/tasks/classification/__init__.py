@@ -1,0 +1,5 @@
+"""Each row has one of some classes."""
+
+from evalreport.tasks.classification.task import Classification
+
+TASK = Classification

@@ -1,0 +1,1 @@
+"""The classifiers with short names, and how any classifier is told the classes."""

@@ -1,0 +1,126 @@
+"""A classifier is trained on the numbers 0, 1, 2 and so on, and its answers are put back in the dataset's order."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.dummy import DummyClassifier
+
+from evalreport.core.errors import ModelError
+from evalreport.core.rows import Codes, Floats
+from evalreport.core.spelling import quoted_list
+from evalreport.protocols.estimator import Adapter
+from evalreport.scoring.sample import ClassOutput, ClassSample
+from evalreport.tasks.classification.estimators.labels import class_named, fitted_classes, labels_in, number_labels
+from evalreport.tasks.classification.task import Classification
+from evalreport.training.estimators.inspection import parameters_of, values_of
+
+MOST_CLASSES_NAMED = 10
+
+
+@dataclass
+class ClassifierAdapter(Adapter):
+    """For one classifier."""
+
+    task: Classification
+    abilities: set[str]
+    classes: Codes  # the dataset's class for each of the estimator's
+    is_fitted: bool = False  # it came fitted, and so answers in labels of its own
+    named: dict[Any, int] = field(default_factory=dict)  # the class of each label in parameters such as class_weight
+
+    @classmethod
+    def to_train(cls, task: Classification, variants: Sequence[Any]) -> Self:
+        """For an estimator, given with each candidate of its search."""
+        classes = task.sorted_classes
+        if task.positive is not None and values_of(variants[0], "scale_pos_weight"):
+            classes = np.array([1 - task.positive, task.positive])  # the boosting libraries take 1 to be positive
+        labels = [label for each in variants for item in parameters_of(each).items() for label in labels_in(*item)]
+        able = set.intersection(*(_abilities(each, len(classes)) for each in variants))
+        return cls(task, able, classes, named={label: class_named(label, task) for label in labels})
+
+    @classmethod
+    def of_fitted(cls, task: Classification, estimator: Any, meant: list[str] | None) -> Self:
+        """`meant` are the names of its classes, if it knows them by number."""
+        if not (hasattr(estimator, "predict") and hasattr(estimator, "classes_")):
+            raise ModelError(
+                f"this {type(estimator).__name__} is not a fitted classifier: it lacks predict or classes_."
+            )
+        classes = fitted_classes(list(estimator.classes_), meant, task)
+        return cls(task, _abilities(estimator, len(classes)), classes, is_fitted=True)
+
+    def for_fit(self, estimator: Any, sample: ClassSample) -> tuple[Self, Codes]:
+        """Only the classes that have training rows are numbered."""
+        classes = self._present(sample)
+        number = np.full(sample.n_classes, -1)
+        number[classes] = np.arange(len(classes))
+        number_labels(estimator, {label: int(number[code]) for label, code in self.named.items() if number[code] >= 0})
+        return replace(self, classes=classes), number[sample.truth]
+
+    def answer(self, estimator: Any, matrix: Any, need: str | None = None) -> ClassOutput:
+        """The model's own predictions, and its scores if it has them."""
+        is_probability, score = "probabilities" in self.abilities, None
+        if need != "labels" and "scores" in self.abilities:
+            score = self._by_class(self._own_scores(estimator, matrix, is_probability), is_probability)
+        wants_labels = need in (None, "labels") or score is None
+        return ClassOutput(self._own_labels(estimator, matrix) if wants_labels else None, score, is_probability)
+
+    def without_features(self) -> tuple[Any, str]:
+        """A model of the class shares."""
+        return DummyClassifier(), "No column varied in the training rows, so it predicts their class shares."
+
+    def remarks(self, folds: Iterable[tuple[ClassSample, ClassSample]]) -> list[str]:
+        """On the classes that were tested but not learnt."""
+        unseen: set[int] = set()
+        for train, test in folds:
+            seen = self.classes if self.is_fitted else self._present(train)
+            unseen |= set(np.setdiff1d(np.flatnonzero(test.stratum_rows()), seen).tolist())
+        names = quoted_list((self.task.classes[code] for code in sorted(unseen)), MOST_CLASSES_NAMED)
+        return [f"It was tested on classes that its training rows lacked, and could not predict them: {names}."] * bool(
+            unseen
+        )
+
+    def explain(self, failure: str, sample: ClassSample) -> str:
+        """With classes by name in place of the numbers that it knew."""
+        known_as = {
+            f"class {at}": f'class "{self.task.classes[code]}"' for at, code in enumerate(self._present(sample))
+        }
+        return re.sub(r"class \d+", lambda found: known_as.get(found[0], found[0]), failure)
+
+    def _present(self, sample: ClassSample) -> Codes:
+        return self.classes[sample.stratum_rows()[self.classes] > 0]
+
+    def _own_labels(self, estimator: Any, matrix: Any) -> Codes:
+        known = estimator.classes_ if self.is_fitted else np.arange(len(self.classes))
+        places = pd.Index(known).get_indexer(pd.Index(np.ravel(estimator.predict(matrix))))
+        if len(places) != len(matrix) or (places < 0).any():
+            raise ModelError("predict did not give one of the model's classes for each row.")
+        return self.classes[places]
+
+    def _own_scores(self, estimator: Any, matrix: Any, is_probability: bool) -> Floats:
+        uses_probability = is_probability or isinstance(estimator, DummyClassifier)
+        method = "predict_proba" if uses_probability else "decision_function"
+        scores = np.asarray(getattr(estimator, method)(matrix), dtype=float)
+        if scores.ndim == 1:
+            scores = np.column_stack([1 - scores if uses_probability else -scores, scores])
+        if scores.shape != (len(matrix), len(self.classes)):
+            raise ModelError(f"{method} gave an array of shape {scores.shape}, not a column for each class.")
+        if not np.isfinite(scores).all() or (uses_probability and np.abs(scores - 0.5).max() > 0.5 + 1e-6):
+            raise ModelError(f"{method} gave values that are missing or out of range. Check the model's params.")
+        return scores.clip(0, 1) if uses_probability else scores
+
+    def _by_class(self, own: Floats, is_probability: bool) -> Floats:
+        """Scores in the dataset's order. A class that the model never saw gets the lowest."""
+        unseen = np.zeros((len(own), 1)) if is_probability else own.min(axis=1, keepdims=True) - 1
+        scores = np.repeat(unseen, len(self.task.classes), axis=1)
+        scores[:, self.classes] = own
+        return scores if self.task.positive is None else scores[:, self.task.positive].copy()
+
+
+def _abilities(estimator: Any, n_classes: int) -> set[str]:
+    if hasattr(estimator, "predict_proba"):
+        return {"labels", "scores", "probabilities"}
+    scores_pairs = n_classes > 2 and "ovo" in values_of(estimator, "decision_function_shape")
+    return {"labels", "scores"} if hasattr(estimator, "decision_function") and not scores_pairs else {"labels"}

@@ -1,0 +1,1 @@
+"""What `init` says of a target of classes."""

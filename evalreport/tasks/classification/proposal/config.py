@@ -1,0 +1,118 @@
+"""The classes, models and metrics of a first config."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalreport.columns.kinds.distinct import Distinct
+from evalreport.columns.kinds.inference import Columns
+from evalreport.columns.roles.headers import without_headers
+from evalreport.core.display import plural
+from evalreport.core.labels import Labels
+from evalreport.core.spelling import fold, label_key, natural_order, quoted, quoted_list
+from evalreport.scaffold.proposal import Proposal, dataset_options
+from evalreport.scaffold.survey import Survey
+from evalreport.scaffold.yaml_lines import entry_line
+from evalreport.sources.limits import MOST_CLASSES
+from evalreport.sources.table import Table
+from evalreport.tasks.classification.proposal.predictions import find_predictions
+from evalreport.tasks.classification.target.classes import (
+    conventional_pair,
+    encode,
+    find_classes,
+    misspellings,
+    stray_remarks,
+    without_gaps,
+)
+
+_ALARMING = {"bad", "fraud", "malignant", "positive", "pos", "default", "spam", "churn", "poor", "dead", "died", "fail"}
+
+
+def propose(table: Table, target: str) -> "ClassProposal":
+    """What to say about a table whose target holds classes."""
+    columns = without_headers(Columns(table, dataset_options(target)), target)
+    labels = columns.written(target)
+    missing = labels.without(~labels.spells_gap()).names
+    slips = misspellings(labels) if len(labels.texts) <= MOST_CLASSES else {}
+    columns = Columns(columns.table, dataset_options(target, [*missing, *slips]))
+    labels = without_gaps(columns, target, labels, is_trained=False)
+    labels = labels.without(stray_remarks(columns.table, target, labels))
+    table, labels = columns.table.keep(labels.codes >= 0), labels.keep(labels.codes >= 0)
+    spellings = _main_spellings(labels)
+    if len(spellings) < 2:
+        raise table.error(None, target, f"holds {plural(len(spellings), 'label')}, and a classifier needs two classes.")
+    is_merged = len(spellings) < len(labels.names) and not conventional_pair(spellings)
+    classes = Labels(spellings) if is_merged else find_classes(table, target, labels)
+    survey = Survey(columns=Columns(table, columns.options))
+    survey.look_at([name for name in table.columns if name != target])
+    survey.settle(classes)
+    truth = encode(classes, table, target, labels)
+    stored, doubts = find_predictions(survey, classes, truth)
+    if not stored:
+        without_gaps(survey.columns, target, labels, is_trained=True)  # refuses a target too sparse to train on
+    return ClassProposal(survey, target, truth, classes, stored, doubts, is_merged, slips)
+
+
+def _main_spellings(labels: Distinct) -> list[str]:
+    """The commonest spelling of each label."""
+    rarest_first = (labels.names[at] for at in np.argsort(labels.counts, kind="stable"))
+    return natural_order({label_key(label): label for label in rarest_first}.values())
+
+
+@dataclass
+class ClassProposal(Proposal):
+    """Its strata are the classes."""
+
+    is_merged: bool  # some class is spelled in several ways
+    slips: dict[str, str]  # labels that are left out, each with the class that it may stand for
+
+    def describe_target(self) -> str:
+        return f"{len(self.stratum_names):,} classes"
+
+    def trained_models(self) -> dict[str, str]:
+        is_small = len(self.strata) < 1000 or len(self.stratum_names) > 20  # boosting grows a tree for each class
+        trees = {"forest": "random_forest"} if is_small else {"boosting": "gradient_boosting"}
+        return {"linear": "logistic_regression"} | trees
+
+    def target_lines(self) -> Iterator[str]:
+        names = self.stratum_names.names
+        yield entry_line("  target", self.target, quoted_list(names, 4))
+        if self.is_merged:
+            yield entry_line("  classes", names, "merges labels that differ only by case or number spelling")
+        if len(names) == 2 and not conventional_pair(names):
+            positive, why = self._positive()
+            yield entry_line(
+                "  positive", names[positive], f"a guess ({why}); the other is {quoted(names[1 - positive])}"
+            )
+        if missing := self.survey.columns.missing:
+            yield entry_line("  missing", missing, "a guess: these are read as missing cells")
+        for slip, meant in self.slips.items():
+            yield f"  #   {quoted(slip)} looks like a slip for {quoted(meant)}. If it is a class, list all in classes."
+
+    def metric_lines(self) -> Iterator[str]:
+        abilities = [{"probability", "confidence", "score"} & set(model) for model in self.stored.values()]
+        has_scores, has_labels = all(abilities), all(list(model) != ["score"] for model in self.stored.values())
+        is_balanced = self.stratum_rows.min() >= self.stratum_rows.max() / 3
+        if len(self.stratum_names) == 2:
+            metrics = ["roc_auc", "average_precision"] * has_scores
+            metrics += ["accuracy" if is_balanced else "balanced_accuracy", "recall", "precision"] * has_labels
+        else:
+            metrics = ["accuracy" if is_balanced else "balanced_accuracy", "f1_macro"] + ["roc_auc"] * has_scores
+        if metrics:
+            yield entry_line("metrics", metrics, "the first ranks the models")
+        if len(self.stratum_names) == 2 and has_scores:
+            costs = {"costs": {"false_positive": 1, "false_negative": 5}}
+            yield entry_line("# threshold", costs, "to decide by what each mistake costs")
+
+    def _positive(self) -> tuple[int, str]:
+        for model in self.stored.values():
+            column = model.get("probability", model.get("score"))
+            if isinstance(column, str) and column in self.survey.typed:
+                values = np.asarray(self.survey.typed[column].values)
+                is_second = values[self.strata == 1].mean() > values[self.strata == 0].mean()
+                return int(is_second), f"its rows have the higher {quoted(column)}"
+        alarming = [at for at, name in enumerate(self.stratum_names.names) if fold(name) in _ALARMING]
+        if len(alarming) == 1:
+            return alarming[0], "it sounds like the one to detect"
+        return int(self.stratum_rows.argmin()), "it is the rarer class"

@@ -1,0 +1,1 @@
+"""The classes of a target column, and stored predictions of them."""

@@ -1,0 +1,82 @@
+"""From a table to the true classes and the stored predictions."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evalreport.columns.kinds.distinct import Distinct, count_codes
+from evalreport.columns.kinds.inference import Columns
+from evalreport.columns.roles.headers import without_headers
+from evalreport.core.labels import Labels
+from evalreport.core.rows import Mask
+from evalreport.core.spelling import quoted_list
+from evalreport.protocols.task import Target
+from evalreport.scoring.sample import ClassSample
+from evalreport.sources.limits import MOST_CLASSES
+from evalreport.sources.opening import Source
+from evalreport.sources.request import is_trained
+from evalreport.tasks.classification.datasets import ClassDataset
+from evalreport.tasks.classification.target.classes import (
+    check_is_classes,
+    display_names,
+    encode,
+    find_classes,
+    find_positive,
+    listed_classes,
+    stray_remarks,
+    without_gaps,
+)
+from evalreport.tasks.classification.target.stored import StoredModels
+from evalreport.tasks.classification.task import Classification
+
+
+def screen(source: Source, columns: Columns) -> tuple[Columns, dict[str, Mask]]:
+    """The data rows, and those of them that have no class."""
+    name = source.target
+    if columns.table.size > 1_000_000:  # a look at the first rows spares the work of sorting millions of values
+        start = Columns(replace(columns.table, kept=np.arange(50_000)), columns.options).written(name)
+        if len(start.texts) > 10 * MOST_CLASSES:
+            check_is_classes(columns.table, name, start, False)
+    columns = without_headers(columns, name)
+    labels = without_gaps(columns, name, columns.written(name), is_trained(source.config))
+    unusable = {"no target": labels.codes < 0}
+    if columns.options.classes is None and (is_remark := stray_remarks(columns.table, name, labels)).any():
+        unusable["free text in place of a class"] = labels.spread(is_remark, False)
+    return columns, unusable
+
+
+def read_target(kind: type[Classification], source: Source, columns: Columns, unscored: Mask | None) -> Target:
+    """The classes of the usable rows, and each stored model's answers."""
+    config, labels = source.config, columns.written(source.target)
+    models = StoredModels(config, columns, unscored)
+    classes = _classes(source, labels, models)
+    truth = encode(classes, columns.table, source.target, labels)
+    class_rows = count_codes(truth, len(classes)).tolist()
+    _check_classes(source, classes, class_rows)
+    default = source.builtin.positive if isinstance(source.builtin, ClassDataset) else None
+    positive = find_positive(config, classes, class_rows, default)
+    stored = models.outputs(classes, positive, truth)
+    task = kind(classes, positive, display_names(config, classes), config.threshold, config.dataset.name)
+    answers = [part for output in stored.values() for part in (output.predicted, output.score)]
+    sample = ClassSample(truth, len(classes), positive, tuple(classes.names))
+    return Target(task, sample, dict(stored), models.used, [truth, *answers])
+
+
+def _classes(source: Source, labels: Distinct, models: StoredModels) -> Labels:
+    if listed := source.config.dataset.classes:
+        return listed_classes(source.config, listed)
+    predicted = [label for column in models.labels.values() for label in column.names]
+    return models.complete(find_classes(models.columns.table, source.target, labels, predicted))
+
+
+def _check_classes(source: Source, classes: Labels, class_rows: list[int]) -> None:
+    present = [name for name, count in zip(classes.names, class_rows, strict=True) if count]
+    if len(classes) > MOST_CLASSES:
+        problem = f"has {len(classes):,} classes, past the limit of {MOST_CLASSES:,}. Merge the rare ones."
+    elif len(present) < 2 and any(isinstance(model.type, str) for model in source.config.models.values()):
+        problem = f"holds only the class {quoted_list(present)}, and training needs two. Check dataset.target."
+    elif len(classes) < 2:
+        problem = f"holds only the class {quoted_list(present)}. To score it all the same, list all in dataset.classes."
+    else:
+        return
+    raise source.table.error(None, source.target, problem)

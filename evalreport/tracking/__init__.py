@@ -1,0 +1,1 @@
+"""A run among other runs: gates, history, the output folder and files for CI."""

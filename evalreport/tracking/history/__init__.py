@@ -1,0 +1,1 @@
+"""Earlier runs on file, and what changed since."""

@@ -1,0 +1,1 @@
+"""`Dataset` to `Predictions`: splits, preprocessing, fits and stored predictions."""

@@ -1,0 +1,1 @@
+"""From a config to an estimator that is safe to use."""

@@ -1,0 +1,122 @@
+"""Gaps, categories, dates and scales, as a `ColumnTransformer` that is learnt from the training rows of each fit.
+
+It holds only classes and functions of scikit-learn, NumPy and the standard library, so it works without evalreport.
+"""
+
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from operator import attrgetter, methodcaller
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import MissingIndicator, SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MinMaxScaler,
+    OneHotEncoder,
+    OrdinalEncoder,
+    StandardScaler,
+    TargetEncoder,
+)
+
+from evalreport.core.rows import Codes, Floats
+
+MOST_LEVELS = 64  # a column with more categories is target-encoded
+MOST_ONE_HOT_CELLS = 50_000_000  # past this, so are the widest of the other columns
+MOST_TARGETS = 10  # target encoding takes a column for each stratum, so the rarer strata share one
+
+Style = Literal["trees", "scaled", "positive"]
+DESCRIPTIONS: dict[Style, str] = {
+    "trees": "Numbers and gaps as they are; categories numbered",
+    "scaled": "Gaps filled with the median and marked; numbers standardised; categories one-hot encoded",
+    "positive": "Gaps filled with the median and marked; numbers scaled from 0 to 1; categories one-hot encoded",
+}
+
+
+def fit_preprocessing(
+    frame: pd.DataFrame, style: Style, strata: Codes, weight: Floats | None
+) -> tuple[ColumnTransformer, Floats]:
+    """The transformer of some training rows, and those rows transformed. Columns that never vary are dropped."""
+    steps = _steps(style)
+    parts: list[tuple[str, list[Any], Any]] = [
+        (kind, steps[kind], names) for kind, names in _treatments(frame, style).items()
+    ]
+    for column, dates in frame.select_dtypes("datetime").items():
+        parts += [(name, [*extract, *steps[kind]], column) for name, extract, kind in _date_fields(dates, style)]
+    transformer = ColumnTransformer(
+        [(f"{name} {at}", make_pipeline(*each), columns) for at, (name, each, columns) in enumerate(parts)]
+    )
+    by_frequency = (-np.bincount(strata)).argsort(kind="stable").argsort()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class")  # in the target encoder's own folds
+        matrix = transformer.fit_transform(frame, np.minimum(by_frequency[strata], MOST_TARGETS - 1))
+    if weight is not None:
+        _weigh_scalers(transformer, matrix, weight)
+    return transformer, matrix
+
+
+def _weigh_scalers(transformer: ColumnTransformer, matrix: Floats, weight: Floats) -> None:
+    """Fit them again with the weights. Metadata routing would do it, but `TargetEncoder` fails under it."""
+    for name, columns in transformer.output_indices_.items():
+        if columns.stop and isinstance(scaler := transformer.named_transformers_[name][-1], StandardScaler):
+            matrix[:, columns] = scaler.fit_transform(
+                scaler.inverse_transform(matrix[:, columns]), sample_weight=weight
+            )
+
+
+def _treatments(frame: pd.DataFrame, style: Style) -> dict[str, list[str]]:
+    """The columns that each of `_steps` is for. A gap counts as a category."""
+    numbers = frame.select_dtypes(["number", "bool"])
+    values = numbers.to_numpy(dtype=float)
+    gaps = np.isnan(values)
+    has_gaps = gaps.any(axis=0) & ~gaps.all(axis=0)
+    varies = has_gaps | (np.fmin.reduce(values) < np.fmax.reduce(values))
+    texts = frame.select_dtypes(exclude=["number", "bool", "datetime"])
+    levels = {str(name): count for name, cells in texts.items() if (count := cells.nunique(dropna=False)) > 1}
+    few = {name: count for name, count in levels.items() if count <= MOST_LEVELS}
+    for name in sorted(few, key=lambda name: -levels[name]) if style != "trees" else ():
+        if few[name] > MOST_TARGETS and len(frame) * sum(few.values()) > MOST_ONE_HOT_CELLS:
+            del few[name]
+    treatments = {
+        "numbers": list(numbers.columns[varies]),
+        "crowded": [name for name in levels if name not in few],
+        "gaps": list(numbers.columns[has_gaps & (style != "trees")]),
+        "categories": list(few),
+    }
+    return {name: columns for name, columns in treatments.items() if columns}
+
+
+def _steps(style: Style) -> dict[str, list[Any]]:
+    """A category that training did not see belongs to none of those that it did."""
+    floats = partial(FunctionTransformer, np.asarray, kw_args={"dtype": "float64"})
+    if style == "trees":
+        numbered = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan, encoded_missing_value=-1)
+        return {"numbers": [floats()], "crowded": [TargetEncoder()], "categories": [numbered]}
+    scaler = MinMaxScaler(clip=True) if style == "positive" else StandardScaler()
+    return {
+        "numbers": [floats(), SimpleImputer(strategy="median"), scaler],
+        "crowded": [TargetEncoder(), scaler],
+        "gaps": [floats(), MissingIndicator(features="all"), floats()],
+        "categories": [OneHotEncoder(handle_unknown="ignore", sparse_output=False)],
+    }
+
+
+def _date_fields(dates: "pd.Series[Any]", style: Style) -> Iterator[tuple[str, list[Any], str]]:
+    """The seconds since the first date, the month, the weekday and the hour: each with its steps and its treatment."""
+    functions: dict[str, list[Any]] = {
+        "elapsed": [methodcaller("sub", dates.min().to_datetime64()), methodcaller("div", np.timedelta64(1, "s"))]
+    }
+    functions |= {
+        name: [attrgetter(f"dt.{name}"), methodcaller("astype", "float64")] for name in ("month", "day_of_week", "hour")
+    }
+    for name, each in functions.items():
+        extract = [FunctionTransformer(function) for function in (*each, methodcaller("to_frame"))]
+        values = make_pipeline(*extract).fit_transform(dates)
+        yield from (
+            (name, extract, kind)
+            for kind in _treatments(values if name == "elapsed" else values.astype("category"), style)
+        )

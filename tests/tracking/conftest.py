@@ -1,0 +1,1 @@
+from tests.batch.project import project  # noqa: F401
