@@ -1,6 +1,6 @@
 """Frames, Arrow tables and dicts of columns. Rows are matched by position, never by an index."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -46,7 +46,8 @@ def read_columns(given: list[tuple[Any, Any]], request: Request, source: str = P
 
 
 def _cells(name: str, values: Any) -> ArrowArray:
-    values = one_column(values, f"column {quoted(name)}")
+    if hasattr(values, "shape") or isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+        values = one_column(values, f"column {quoted(name)}")  # a plain list may hold lists, and is then no feature
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return values
     if hasattr(values, "isna"):  # pandas
@@ -117,10 +118,9 @@ def as_series(values: Any) -> Any:
     """A column as a pandas series, with the type that Python gave it."""
     import pandas as pd
 
-    values = one_column(values, "a column")
     if hasattr(values, "__arrow_c_stream__") and not hasattr(values, "isna"):
         return pa.chunked_array(values).to_pandas()
-    return pd.Series(values).reset_index(drop=True)
+    return pd.Series(np.ravel(values) if isinstance(values, np.ndarray) else values).reset_index(drop=True)
 
 
 def one_column(values: Any, role: str) -> Any:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.integrate import trapezoid
 from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
@@ -12,7 +13,7 @@ from tests.analyses.samples import many_classes, two_classes
 
 
 def area(line):
-    return np.trapezoid(line.y, line.x)
+    return trapezoid(line.y, line.x)
 
 
 @pytest.mark.parametrize(

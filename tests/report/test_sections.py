@@ -72,8 +72,8 @@ def test_the_worked_figures_match_scikit_learn(results_of, said):
     assert outcomes == ClassCounts(tp=3, fp=2, fn=0, tn=3)
     precision, recall, f1, _ = precision_recall_fscore_support(list("aaabbbcc"), list("aabbbbab"), labels=["b"])
     text = said("lopsided", "confusion")
-    for working, value in {"3 / (3 + 2)": precision, "3 / (3 + 0)": recall, "6 / 8": f1}.items():
-        assert f"{working} = {value[0]:.3f}" in text
+    for name, value in {"Precision": precision, "Recall": recall, "F1": f1}.items():
+        assert f"{name} {value[0]:.3f}" in text
 
 
 def test_the_matrix_is_normalised_both_ways(said):

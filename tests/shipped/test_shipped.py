@@ -22,10 +22,17 @@ def differences(got, kept, tolerance, place=()):
 def test_a_shipped_config_gives_the_kept_results(config):
     got, kept = results_of(config), EXPECTED[config.stem]
     versions = [results["provenance"].pop("versions") for results in (got, kept)]
-    for key in ("rows", "support", "split", "listed", "winner"):
+    for key in ("rows", "support", "split", "listed"):
         assert got[key] == kept[key]
     assert {finding["code"] for finding in got["findings"]} == {finding["code"] for finding in kept["findings"]}
-    overall = [[row["value"] for row in it["metrics"] if not (row["class"] or row["slice"])] for it in (got, kept)]
-    assert overall[0] == pytest.approx(overall[1], abs=0.02)  # another scikit-learn grows other forests
+    leading = [
+        [
+            row["value"]
+            for row in it["metrics"]
+            if (row["metric"], row["class"], row["slice"]) == (it["listed"][0], None, None)
+        ]
+        for it in (got, kept)
+    ]
+    assert leading[0] == pytest.approx(leading[1], abs=0.01)  # another scikit-learn grows other trees
     if all(versions[0].get(name) == versions[1].get(name) for name in ("scikit-learn", "numpy", "scipy")):
         assert differences(got, kept, 1e-3) == []

@@ -73,3 +73,8 @@ def test_faults(refusal, data, says):
 
 def test_a_lazy_frame_must_be_collected(refusal):
     assert ".collect()" in refusal(pl.LazyFrame({"y": Y, "p": P}))
+
+
+def test_a_list_of_lists_is_no_feature(load):
+    data = {"y": [0, 1] * 5, "x": range(10, 0, -1), "z": iter([0.5, 0.1] * 5), "tags": [["a"], ["a", "b"]] * 5}
+    assert load(data, model="lda").info.columns[-1].left_out == "lists or objects"

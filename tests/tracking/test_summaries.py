@@ -1,4 +1,5 @@
 from pathlib import Path
+from xml.etree.ElementTree import parse
 
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -18,6 +19,7 @@ markup = st.lists(st.sampled_from([*"\\`*_[]()<>|#&~!: \n\x0b\x00a1é", "&lt;", 
 def test_a_junit_parser_reads_the_gates(project):
     for _ in range(2):  # the second run replaces the first one's file
         assert project.night(10, STORED + GATES, "--junit", "ci/gates.xml").status == 3
+    assert set(parse("ci/gates.xml").getroot().attrib) <= {"name", "time", "tests", "failures", "errors"}  # for Jenkins
     (suite,) = JUnitXml.fromfile("ci/gates.xml")
     assert (suite.name, suite.tests, suite.failures, suite.errors) == ("case", 3, 1, 0)
     assert {case.name: [type(result) for result in case.result] for case in suite} == {

@@ -32,7 +32,7 @@ def check_results_replaceable(path: Path, name: str, remedy: str, has_run: bool)
 def _is_damaged(content: bytes) -> bool:
     try:
         value = msgspec.json.decode(content.decode("utf-8-sig"))
-    except (ValueError, RecursionError):
+    except (msgspec.DecodeError, ValueError, RecursionError):
         return True
     return not value or (isinstance(value, dict) and ("schema_version" in value or "leaderboard" in value))
 

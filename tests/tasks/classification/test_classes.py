@@ -36,7 +36,7 @@ def test_labels_stay_as_written_in_natural_order(load, classes):
 def test_labels_that_may_be_one_or_none_are_refused_until_listed(load, refusal, pair):
     labels = [*pair, "other"]
     message = refusal(labelled(labels), model=SAME)
-    assert pair[1] in message and "dataset.task.classes" in message
+    assert pair[1] in message and "dataset.classes" in message
     assert load(labelled(labels), model=SAME, classes=labels).info.class_rows == [1, 1, 1]
 
 

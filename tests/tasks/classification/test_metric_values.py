@@ -119,7 +119,8 @@ def test_many_class_scores(case):
         same(f"roc_auc_{average}", case, sk.roc_auc_score(*pair, multi_class="ovr", average=average, **weight))
         same(f"average_precision_{average}", case, sk.average_precision_score(*pair, average=average, **weight))
     same("log_loss", case, sk.log_loss(*pair, **weight))
-    same("brier", case, sk.brier_score_loss(*pair, **weight))
+    outcomes = np.eye(case.n_classes)[case.sample.truth]
+    same("brier", case, case.n_classes * sk.mean_squared_error(outcomes, case.score, **weight))
     same("top_2_accuracy", case, sk.top_k_accuracy_score(*pair, k=2, **weight))
     if case.sample.weight is None:
         same("roc_auc_ovo", case, sk.roc_auc_score(*pair, multi_class="ovo"))

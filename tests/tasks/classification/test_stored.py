@@ -106,7 +106,7 @@ def test_booleans_predict_zero_and_one(load):
         (
             "y,p0,p1,p2\n0,.5,.25,.25\n1,.25,.5,.25\n",
             {"probability": "p*"},
-            ["d.csv:2", "0.75", "dataset.task.classes"],
+            ["d.csv:2", "0.75", "dataset.classes"],
         ),
         ("y,p0,p1,p1\n0,.5,.5,.5\n1,.5,.5,.5\n", {"probability": "p*"}, ["one column"]),
         ("y,p\n1,1\n0,0\n", {"predicted": "y"}, ["is the target"]),
