@@ -11,7 +11,7 @@ from evalreport.analyses.provenance import provenance, rows_digest
 from evalreport.config import Config
 from evalreport.dataset.dataset import Dataset
 from evalreport.protocols.analysis import analyses, wanted
-from evalreport.results.envelope import Results, whole_results
+from evalreport.results.envelope import SCHEMA_VERSION, Results, whole_results
 from evalreport.training.predictions import Predictions
 
 
@@ -20,9 +20,12 @@ def analyse(config: Config, dataset: Dataset, predictions: Predictions) -> Resul
     context = Context(config, dataset, predictions)
     results = context.results = _envelope(context)
     for analysis in wanted(config.sections, dataset.task.provides):
-        if (module := analysis.module("compute")) and (result := module.compute(context)):
-            for name, value in asdict(result).items():
-                setattr(results, name, value)
+        if module := analysis.module("compute"):
+            result = module.compute(context)
+        else:
+            result = analysis.result and analysis.result(context.measured(analysis.name))
+        for name, value in asdict(result).items() if result else ():
+            setattr(results, name, value)
     results.findings, results.checks = run_checks(context)
     return results
 
@@ -33,6 +36,7 @@ def _envelope(context: Context) -> Results:
     unsuited = [name for name, analysis in analyses().items() if analysis.shows and not analysis.suits(task.provides)]
     is_named = "name" in config.model_fields_set
     return whole_results()(
+        schema_version=SCHEMA_VERSION,
         task=task.name,
         name=config.name,
         title=config.title or (config.name if is_named else f"{task.estimator_type.title()} evaluation"),

@@ -65,12 +65,11 @@ class Report:
 
     def __repr__(self) -> str:
         results = self.results
-        overall = {(row.model, row.metric): row for row in results.metrics if row.label is None and row.slice is None}
         models = [*results.leaderboard, BASELINE]
         table = [["", *models]]
         for metric in results.listed:
-            rows = [overall[model, metric] for model in models]
-            table.append([metric, *("undefined" if row.value is None else with_span(row.value, row) for row in rows)])
+            rows = [results.overall(model, metric) for model in models]
+            table.append([metric, *(with_span(row.value, row) for row in rows)])
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = [
             f"{results.title}: scored on {results.split.description}",

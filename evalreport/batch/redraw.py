@@ -6,7 +6,7 @@ from evalreport.config.values import check_name
 from evalreport.core.errors import DataError
 from evalreport.core.files import PAGE_MARK, check_replaceable, write_atomically
 from evalreport.report import Renderer
-from evalreport.results.envelope import PastRun, Results
+from evalreport.results.envelope import Results, Run
 from evalreport.results.reading import read_results
 from evalreport.tracking.folder.paths import Folder
 from evalreport.tracking.history.archive import Archive, stamp
@@ -29,7 +29,7 @@ def redraw(path: Path, folder: Folder, renderer: Renderer, template: Path | None
 def _has_other_run(folder: Folder, results: Results) -> bool:
     """Whether NAME.html belongs to another run, which this one must not be taken for."""
     try:
-        latest = read_results(folder.results(results.name), PastRun)
+        latest = read_results(folder.results(results.name), Run)
     except DataError:
         return False
     return (latest.created, latest.metrics, latest.gates) != (results.created, results.metrics, results.gates)

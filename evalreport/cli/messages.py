@@ -10,7 +10,7 @@ from evalreport.results.envelope import Results
 from evalreport.results.estimates import BASELINE
 from evalreport.results.inputs import DataInfo
 from evalreport.results.tracking import GateResult
-from evalreport.tracking.headline import describe_change, gate_tally, headline, headline_change, longer_changes, overall
+from evalreport.tracking.headline import describe_change, gate_tally, headline, headline_change, longer_changes
 
 MOST_GATES = 20
 LONGEST_NAME = 30
@@ -109,8 +109,8 @@ def _table(results: Results) -> list[str]:
         models = results.leaderboard[:shown]
         rows = [["", *(display.shorten(model, LONGEST_NAME) for model in models), BASELINE]]
         for metric in results.listed:
-            figures = [display.with_span(row.value, row) for row in (overall(results, it, metric) for it in models)]
-            baseline = display.number(overall(results, BASELINE, metric).value)
+            figures = [display.with_span(row.value, row) for row in (results.overall(it, metric) for it in models)]
+            baseline = display.number(results.overall(BASELINE, metric).value)
             rows.append([display.shorten(metric, LONGEST_NAME), *figures, baseline])
         if max(map(len, lines := aligned(rows))) + 2 <= width:
             break

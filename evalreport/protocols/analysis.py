@@ -2,7 +2,7 @@
 
 | Module | Defines |
 |---|---|
-| `probe` | `plan(trainer, model, folds)`: what to measure in the fold loop |
+| `probe` | `plan(trainer, model, folds)`: what to measure in the fold loop. Without `compute`, that is its result. |
 | `compute` | `compute(context)`: its result, or None if it only fills fields of the envelope |
 | `findings` | `CHECKS`, by code. They run whether or not its section is shown. |
 | `chart` | `layers()`: those of a kind of chart of its own, which the drawing process builds ahead |

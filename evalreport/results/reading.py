@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from evalreport.core.errors import DataError
-from evalreport.results.envelope import SCHEMA_VERSION, PastRun, Results, whole_results
+from evalreport.results.envelope import SCHEMA_VERSION, Results, Run, whole_results
 from evalreport.results.upgrades import upgrade
 
-RunKind = TypeVar("RunKind", Results, PastRun)
+RunKind = TypeVar("RunKind", bound=Run)
 
 
 class NewerFormat(DataError):
@@ -46,7 +46,7 @@ def read_results(path: Path, kind: type[RunKind]) -> RunKind:
 def owner_of(path: Path) -> str | None:
     """The name of the report whose whole results a file holds, if any. Raises `NewerFormat`."""
     try:
-        return read_results(path, PastRun).name if path.is_file() else None
+        return read_results(path, Run).name if path.is_file() else None
     except NewerFormat:
         raise
     except DataError:

@@ -8,15 +8,9 @@ from evalreport.results.tracking import Change
 _VERDICTS = {"better": "better", "worse": "worse", "noise": "could be noise", "changed": "not tested"}
 
 
-def overall(run: Run, model: str, metric: str) -> MetricRow:
-    """A model's value of a metric over all rows."""
-    rows = (row for row in run.metrics if (row.model, row.metric, row.label, row.slice) == (model, metric, None, None))
-    return next(rows, MetricRow(model=model, metric=metric))
-
-
 def headline(run: Run) -> MetricRow:
     """The best model's value of the leading metric."""
-    return overall(run, run.leaderboard[0], run.listed[0])
+    return run.overall(run.leaderboard[0], run.listed[0])
 
 
 def headline_change(run: Run) -> Change | None:

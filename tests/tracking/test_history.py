@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from evalreport.results.envelope import PastRun
+from evalreport.results.envelope import Run
 from evalreport.tracking.history.changes import describe_history
 from tests.batch.project import columns, evaluated
 
@@ -11,7 +11,7 @@ def run(data, **keys):
 
 
 def past(data, **keys):
-    return msgspec.json.decode(run(data, **keys).to_json(), type=PastRun)
+    return msgspec.json.decode(run(data, **keys).to_json(), type=Run)
 
 
 def right(hits, rows):

@@ -1,10 +1,12 @@
 """A text file, perhaps compressed, as UTF-8."""
 
 import codecs
+import gzip
+import io
+import zlib
 from pathlib import Path
 
 import chardet
-import pyarrow as pa
 
 from evalreport.core.errors import DataError
 from evalreport.core.spelling import quoted
@@ -38,8 +40,8 @@ def _unpacked(path: Path) -> bytes:
     if not content.startswith(b"\x1f\x8b"):
         return content
     try:
-        unpacked: bytes = pa.input_stream(pa.py_buffer(content), "gzip").read(most + 1)
-    except OSError:
+        unpacked = gzip.GzipFile(fileobj=io.BytesIO(content)).read(most + 1)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
         raise DataError(f"{path}: the gzip file is damaged or cut short. Copy or export it again.") from None
     check_limit(path, len(unpacked), most, "unpacked bytes for a file of its size", "Unpack it, or save it as Parquet.")
     return unpacked

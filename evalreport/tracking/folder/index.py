@@ -6,7 +6,7 @@ from evalreport.core.errors import DataError
 from evalreport.core.files import remove_abandoned, write_atomically
 from evalreport.report import render_index
 from evalreport.report.index import IndexEntry
-from evalreport.results.envelope import PastRun
+from evalreport.results.envelope import Run
 from evalreport.results.reading import read_results
 from evalreport.results.tracking import History
 from evalreport.tracking.folder.failures import failed_runs, now
@@ -42,13 +42,13 @@ def _reports(folder: Folder) -> Iterator[IndexEntry]:
     for path in folder.path.glob("*.json"):
         if folder.page(path.stem).is_file():  # other JSON files may be large, and are not opened
             try:
-                yield _entry(path.stem, read_results(path, PastRun))
+                yield _entry(path.stem, read_results(path, Run))
             except DataError:
                 if folder.history(path.stem).is_dir():
                     yield IndexEntry(name=path.stem, error="Its results file is damaged, or from a newer evalreport.")
 
 
-def _entry(name: str, run: PastRun) -> IndexEntry:
+def _entry(name: str, run: Run) -> IndexEntry:
     model, metric, history = run.leaderboard[0], run.listed[0], run.history or History(runs=0)
     passed = gates_passed(run)
     return IndexEntry(

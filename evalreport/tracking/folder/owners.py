@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from evalreport.core.errors import ConfigError, DataError
-from evalreport.results.envelope import PastRun, Results
+from evalreport.results.envelope import Results, Run
 from evalreport.results.reading import read_results
 from evalreport.tracking.folder.paths import Folder
 from evalreport.tracking.history.changes import unlikeness
@@ -47,7 +47,7 @@ def former_history(folder: Folder, results: Results, config: Path) -> str:
     for path in sorted(folder.path.glob("*.json")):
         if path.stem != results.name and folder.history(path.stem).is_dir() and not rival(folder, path.stem, config):
             with suppress(DataError):
-                run = read_results(path, PastRun)
+                run = read_results(path, Run)
                 is_same_config = run.provenance.config_fingerprint == results.provenance.config_fingerprint
                 is_orphan = folder.owner(path.stem).is_file() and run.data.source == results.data.source
                 if (is_same_config or is_orphan) and not unlikeness(results, run):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evalreport.core.errors import DataError, OutputError
 from evalreport.core.files import PAGE_MARK, check_replaceable, is_marked, writing
-from evalreport.results.envelope import PastRun
+from evalreport.results.envelope import Run
 from evalreport.results.reading import read_results
 from evalreport.tracking.folder.replacing import check_not_inputs, check_results_replaceable, folded
 
@@ -51,7 +51,7 @@ class Folder:
     def known_runs(self, name: str) -> int:
         """How many runs the report that stands here has had, whatever is left of its history."""
         try:
-            history = read_results(self.results(name), PastRun).history
+            history = read_results(self.results(name), Run).history
         except DataError:
             return int(self.owner(name).is_file() and self.page(name).is_file())
         return history.runs + 1 if history else 0  # results saved from Python have none

@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from evalreport.core.errors import DataError
-from evalreport.results.envelope import PastRun, Results
+from evalreport.results.envelope import Results, Run
 from evalreport.results.reading import NewerFormat, read_results
 from evalreport.results.tracking import History
 from evalreport.tracking.history.changes import describe_history, has_max_drop, may_be_reference, trend
@@ -34,7 +34,7 @@ class Archive:
         self.folder, self.known_runs = folder, known_runs
         names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208 (a Path for each of thousands is slow)
         self.names = sorted((name for name in names if name.endswith(".json") and name[0] != "."), key=_place)
-        self._read: dict[str, PastRun | DataError] = {}
+        self._read: dict[str, Run | DataError] = {}
 
     def past(self, needs_reference: bool) -> Past:
         """What the gates compare with. Without `max_drop`, only a recent accepted run counts as a reference."""
@@ -47,20 +47,20 @@ class Archive:
     def precedent(self, sliced: bool) -> tuple[dict[str, str], dict[str, list[float]]]:
         """The roles that the last runs found, and the bins that each column last had. Runs that passed count first."""
         passed = self._passed()
-        last = [*islice(passed, 1), *(run for name in self.names[-1:] if isinstance(run := self._run(name), PastRun))]
+        last = [*islice(passed, 1), *(run for name in self.names[-1:] if isinstance(run := self._run(name), Run))]
         roles = {role: getattr(run.split, role) for run in last[::-1] for role in run.data.found}
         runs = [*last[:1], *(passed if sliced else []), *last[1:]]
         return roles, {column: edges for run in runs[::-1] for column, edges in run.bins.items()}
 
-    def _passed(self) -> Iterator[PastRun]:
+    def _passed(self) -> Iterator[Run]:
         """The latest runs that failed no gate, newest first, back to one that was accepted."""
         for name in islice((name for name in reversed(self.names) if not name.endswith(_FAILED)), USUAL_RUNS):
-            if isinstance(run := self._run(name), PastRun) and may_be_reference(run):
+            if isinstance(run := self._run(name), Run) and may_be_reference(run):
                 yield run
                 if run.accepted:
                     return
 
-    def _reference(self) -> PastRun | str | None:
+    def _reference(self) -> Run | str | None:
         """The last run that passed a `max_drop` gate or was accepted, however long ago; or a clause on why it is lost.
 
         A run without that gate may hold a regression. It stands in only if there is no such run, and then one from
@@ -69,7 +69,7 @@ class Archive:
         stand_in, wants_earlier = None, True
         for name in reversed(self.names):
             if name.endswith(_FAILED):
-                wants_earlier = wants_earlier or (isinstance(run := self._run(name), PastRun) and has_max_drop(run))
+                wants_earlier = wants_earlier or (isinstance(run := self._run(name), Run) and has_max_drop(run))
             elif isinstance(run := self._run(name), DataError):
                 return f"{self._shown(name)} cannot be read"
             elif may_be_reference(run):
@@ -108,20 +108,20 @@ class Archive:
     def _last_number(self) -> int:
         return _place(self.names[-1])[0] if self.names else self.known_runs
 
-    def _recent(self, names: list[str]) -> list[PastRun]:
-        runs: list[PastRun] = []
+    def _recent(self, names: list[str]) -> list[Run]:
+        runs: list[Run] = []
         size = 0
         for name in reversed(names[-(TREND_RUNS - 1) :]):
-            if isinstance(run := self._run(name), PastRun):
+            if isinstance(run := self._run(name), Run):
                 runs.append(run)
                 if (size := size + (self.folder / name).stat().st_size) > TREND_BYTES:
                     break
         return runs[::-1]
 
-    def _run(self, name: str) -> PastRun | DataError:
+    def _run(self, name: str) -> Run | DataError:
         if name not in self._read:
             try:
-                self._read[name] = read_results(self.folder / name, PastRun)
+                self._read[name] = read_results(self.folder / name, Run)
             except DataError as error:
                 self._read[name] = error
         return self._read[name]

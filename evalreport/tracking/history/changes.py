@@ -14,7 +14,7 @@ ROUNDING = 1e-12
 
 def gates_passed(run: Run) -> bool | None:
     """Whether no gate failed; None without gates."""
-    return all(gate.passed for gate in run.gates) if run.gates else None
+    return run.passed if run.gates else None
 
 
 def may_be_reference(run: Run) -> bool:

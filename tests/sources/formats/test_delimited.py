@@ -167,3 +167,17 @@ def test_any_damage_gives_a_dataset_or_one_of_our_errors(load, at, length, patch
         assert error.exit_status == 2
     else:
         assert len(dataset.stored["m"].score) == len(dataset.sample.truth) == dataset.info.rows
+
+
+@pytest.mark.parametrize("encoding", [None, "utf-8", "utf-16-le"])
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("d.csv", '"y","p"\n0,0.2\n1,0.9\n'),
+        ("d.jsonl", '{"y":0,"p":0.2}\n{"y":1,"p":0.9}'),
+        ("d.json", '[{"y":0,"p":0.2},{"y":1,"p":0.9}]'),
+    ],
+)
+def test_a_byte_order_mark_is_no_part_of_the_table(load, file, text, encoding):
+    dataset = load(f"\ufeff{text}".encode(encoding or "utf-8"), file=file, encoding=encoding)
+    assert dataset.stored["m"].score.tolist() == [0.2, 0.9]
