@@ -13,12 +13,12 @@ from scipy.special import ndtri
 from benchmarks.coverage import BANDS, holds, true_value
 from benchmarks.simulation import Population
 from benchmarks.verdicts.worlds import Subjects, coverage, two_classes
-from evalreport.scoring import paired as published
-from evalreport.scoring.confusion import formulas as labels
-from evalreport.scoring.probability import losses
-from evalreport.scoring.ranking import formulas as ranks
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats import intervals, measure, paired
+from evalreport.tallies import paired as published
+from evalreport.tallies.confusion import formulas as labels
+from evalreport.tallies.probability import losses
+from evalreport.tallies.ranking import formulas as ranks
+from evalreport.tallies.scored import ClassScored
 from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 
 

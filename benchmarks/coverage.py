@@ -17,11 +17,11 @@ from joblib import Parallel, delayed
 from benchmarks.cross_validation import cross_validation_table
 from benchmarks.simulation import SKILLS, Population
 from evalreport.analyses.curves.compute import BAND_POINTS, GAIN_HEIGHTS, ROC_HEIGHTS
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.influence import Undefined
 from evalreport.stats.measure import exact_value, spread
 from evalreport.stats.metric import Metric
 from evalreport.stats.paired import PairedSide, compare
+from evalreport.tallies.scored import ClassScored
 from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 
 SIZES = [30, 100, 1_000, 10_000]

@@ -9,10 +9,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
-from evalreport.scoring.sample import ClassOutput, ClassSample
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.measure import estimate, point_value
 from evalreport.stats.paired import PairedSide, compare
+from evalreport.tallies.sample import ClassOutput, ClassSample
+from evalreport.tallies.scored import ClassScored
 from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 
 FOLDS, FEATURES, FRESH_ROWS = 5, 5, 5_000

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evalreport.scoring.sample import ClassOutput, ClassSample
-from evalreport.scoring.scored import ClassScored
+from evalreport.tallies.sample import ClassOutput, ClassSample
+from evalreport.tallies.scored import ClassScored
 
 # How far a row's own class stands out, in standard deviations. With two classes: ROC AUC 0.64, 0.86 and 0.99.
 SKILLS = {"weak": 0.5, "good": 1.5, "nearly perfect": 3.3}

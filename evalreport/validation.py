@@ -10,6 +10,8 @@ from typing import Any
 from evalreport.config import Config, DatasetConfig, GateConfig, ModelConfig
 from evalreport.config.origin import Location, Origin
 from evalreport.config.parsing import parse_config, read_values
+from evalreport.config.schema import TASK_KEYS
+from evalreport.config.values import ConfigMapping
 from evalreport.config.yaml_values import typed
 from evalreport.core.errors import ConfigError, did_you_mean
 from evalreport.core.labels import Labels
@@ -44,7 +46,7 @@ def load_config(
     origin.problems += [*_model_problems(values, origin, task), *_metric_problems(values, origin, task)]
     origin.problems += _section_problems(values, origin)
     if config is not None:
-        origin.problems += [*_gate_problems(config, task), *_finding_problems(config)]
+        origin.problems += [*_key_problems(config, task), *_gate_problems(config, task), *_finding_problems(config)]
         if not config.slices:
             origin.problems += [
                 (at, f"{name} compares the values of a column. List one under slices.")
@@ -129,6 +131,15 @@ def _section_problems(values: dict[str, Any], origin: Origin) -> Problems:
             ]
             hint = f"Did you mean {about[0]}?" if len(about) == 1 else did_you_mean(name, known)
             yield ("sections", at), f'unknown section "{name}". {hint}'
+
+
+def _key_problems(config: Config, task: type[Task]) -> Problems:
+    mappings: dict[Location, ConfigMapping] = {(): config, ("dataset",): config.dataset}
+    mappings |= {config.model_location(name): model for name, model in config.models.items()}
+    for location, mapping in mappings.items():
+        for key in sorted((TASK_KEYS - task.keys) & mapping.model_fields_set):
+            if getattr(mapping, key):
+                yield (*location, key), f"the task {task.name} does not take this key. Remove it."
 
 
 def _gate_problems(config: Config, task: type[Task]) -> Problems:

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from benchmarks.verdicts.worlds import two_classes
-from evalreport.scoring.scored import ClassScored
+from evalreport.tallies.scored import ClassScored
 
 # The package and table, the outcome, the features, and a column by which rows belong together.
 TABLES = {

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.special import expit
 
-from evalreport.scoring.sample import ClassOutput, ClassSample
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.measure import estimate, exact_value
+from evalreport.tallies.sample import ClassOutput, ClassSample
+from evalreport.tallies.scored import ClassScored
 from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 
 

@@ -16,7 +16,7 @@ from evalreport.training.predictions import Predictions
 
 
 def analyse(config: Config, dataset: Dataset, predictions: Predictions) -> Results:
-    """All but gates and history, which need the earlier runs."""
+    """All but what `pipeline.finish` adds: the history, and the gates that need no rows."""
     context = Context(config, dataset, predictions)
     results = context.results = _envelope(context)
     for analysis in wanted(config.sections, dataset.task.provides):

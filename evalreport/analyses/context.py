@@ -122,7 +122,7 @@ class Context:
 
 
 def metric_row(
-    model: str, metric: Metric, scored: Scored, label: str | None = None, part: Slice | None = None
+    model: str, metric: Metric, scored: Scored, label: str | None = None, where: Slice | None = None
 ) -> MetricRow:
     """One row of the table of metrics."""
-    return MetricRow(model=model, metric=metric.name, label=label, slice=part, **asdict(estimate(metric, scored)))
+    return MetricRow(model=model, metric=metric.name, label=label, slice=where, **asdict(estimate(metric, scored)))

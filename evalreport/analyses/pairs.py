@@ -15,7 +15,7 @@ from evalreport.stats.scored import Scored
 from evalreport.training.predictions import Predictions
 from evalreport.training.refits import refit
 
-# Part of a model's answers, from those answers and the places in the sample of the rows that they are for.
+# Some of a model's answers, from those answers and the places in the sample of the rows that they are for.
 Selection = Callable[[Scored, Codes], Scored]
 
 
@@ -36,7 +36,7 @@ class Pairs:
 
     def needs_refits(self, metric: Metric, a: str, b: str) -> bool:
         """Whether that test can mistake the luck of the training rows for a difference between the learners."""
-        return metric.definition.turns_on_fit and BASELINE not in (a, b) and bool(self.trained(a, b))
+        return metric.definition.depends_on_fit and BASELINE not in (a, b) and bool(self.trained(a, b))
 
     def refit(self, models: Iterable[str]) -> None:
         """Spend the extra fits on some models."""
@@ -50,12 +50,14 @@ class Pairs:
         """Whether the extra fits have been spent on a pair."""
         return all(name in self._refitted for name in self.trained(a, b))
 
-    def confirmed(self, found: Difference, metric: Metric, a: str, b: str, part: Selection | None = None) -> Difference:
+    def confirmed(
+        self, found: Difference, metric: Metric, a: str, b: str, select: Selection | None = None
+    ) -> Difference:
         """A test of refitted models, held to the spread of their refits too. Raises `Undefined`."""
 
         def values(model: str) -> list[float]:
             blocks = zip(self._without_each_block(model), self._places, strict=True)
-            return [float(exact_value(metric, part(scored, rows) if part else scored)) for scored, rows in blocks]
+            return [float(exact_value(metric, select(scored, rows) if select else scored)) for scored, rows in blocks]
 
         return with_refits(found, np.subtract(values(a), values(b)).tolist())
 

@@ -72,6 +72,7 @@ def evaluate(
     features: Any = None,
     model: Any = None,
     models: Mapping[str, Any] | Sequence[Any] | None = None,
+    task: str | None = None,
     positive: Any = None,
     classes: Any = None,
     labels: Mapping[Any, str] | None = None,
@@ -117,6 +118,7 @@ def evaluate(
     given = {role: values for role, values in roles.items() if values is not None}
     dataset = {role: values is not False and arrays.add(role, values) for role, values in given.items()} | {
         "target": arrays.target,
+        "task": task,
         "positive": positive,
         "classes": None if classes is None else list(classes),
         "labels": labels or {},

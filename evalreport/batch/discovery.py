@@ -35,7 +35,7 @@ def report_name(path: Path, settings: Sequence[str]) -> str | None:
 
 def name_reports(configs: Iterable[Path], settings: Sequence[str]) -> dict[Path, str | None]:
     """Each config's report name. Two configs with one name are refused, since one would overwrite the other."""
-    from evalreport.tracking.folder.replacing import folded
+    from evalreport.tracking.output.replacing import folded
 
     names = {config: report_name(config, settings) for config in configs}
     first: dict[str, Path] = {}

@@ -8,8 +8,8 @@ from evalreport.core.files import PAGE_MARK, check_replaceable, write_atomically
 from evalreport.report import Renderer
 from evalreport.results.envelope import Results, Run
 from evalreport.results.reading import read_results
-from evalreport.tracking.folder.paths import Folder
 from evalreport.tracking.history.archive import Archive, stamp
+from evalreport.tracking.output.paths import Folder
 
 
 def redraw(path: Path, folder: Folder, renderer: Renderer, template: Path | None = None) -> Path:

@@ -9,10 +9,10 @@ from evalreport.core.files import remove_abandoned, write_together, writing
 from evalreport.report import Renderer
 from evalreport.results.envelope import Results
 from evalreport.results.reading import owner_of
-from evalreport.tracking.folder.owners import check_owner, former_history, owner_record
-from evalreport.tracking.folder.paths import Folder
 from evalreport.tracking.history.archive import Archive
 from evalreport.tracking.outcome import Failure, Outcome
+from evalreport.tracking.output.owners import check_owner, former_history, owner_record
+from evalreport.tracking.output.paths import Folder
 from evalreport.validation import load_config
 from evalreport.workers import Progress, Workers
 

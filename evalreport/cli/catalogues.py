@@ -1,7 +1,7 @@
 """`evalreport list` and `evalreport schema`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import click
 
@@ -9,20 +9,21 @@ from evalreport.analyses.checks import all_checks
 from evalreport.cli.terminal import aligned, say
 from evalreport.config.json_schema import json_schema
 from evalreport.protocols.analysis import sections
-from evalreport.protocols.task import tasks
+from evalreport.protocols.task import Task, tasks
 from evalreport.sources.formats.catalogue import FORMATS
 
-_TASKS = tasks().values()
+
+def _of_tasks(entries: Callable[[type[Task]], dict[str, str]]) -> dict[str, str]:
+    """A name that means something else in another task gets both descriptions."""
+    found = [entries(task) for task in tasks().values()]
+    return {name: " / ".join(dict.fromkeys(it[name] for it in found if name in it)) for each in found for name in each}
+
+
 ENTRIES = {
-    "datasets": {name: entry.description for task in _TASKS for name, entry in task.datasets.items()},
+    "datasets": _of_tasks(lambda task: {name: entry.description for name, entry in task.datasets.items()}),
     "formats": {name: entry.description for name, entry in FORMATS.items()},
-    "models": {name: entry.description for task in _TASKS for name, entry in task.models.items()},
-    "metrics": {
-        name: entry.meaning
-        for task in _TASKS
-        for entries in (task.catalogue.metrics, task.catalogue.disparities)
-        for name, entry in entries.items()
-    },
+    "models": _of_tasks(lambda task: {name: entry.description for name, entry in task.models.items()}),
+    "metrics": _of_tasks(lambda task: task.catalogue.meanings()),
     "sections": sections(),
     "findings": {code: entry.meaning for code, entry in all_checks().items()},
 }

@@ -125,7 +125,7 @@ def render(results: Path, out: Path, open_after: bool, static: bool, template: P
     with Renderer(static) as renderer:
         from evalreport.batch.redraw import redraw
         from evalreport.cli.terminal import open_in_browser, say
-        from evalreport.tracking.folder.paths import Folder
+        from evalreport.tracking.output.paths import Folder
 
         page = redraw(results, Folder(out), renderer, template)
     say(f"Report: {page}")

@@ -18,10 +18,10 @@ from evalreport.core.display import plural
 from evalreport.core.errors import EvalReportError
 from evalreport.report import Renderer
 from evalreport.tracking.ci.summaries import plan_summaries
-from evalreport.tracking.folder.failures import record_outcome
-from evalreport.tracking.folder.index import prepare_index, write_index
-from evalreport.tracking.folder.paths import Folder
 from evalreport.tracking.outcome import GATE_FAILED, Failure, Outcome, exit_status
+from evalreport.tracking.output.failures import record_outcome
+from evalreport.tracking.output.index import prepare_index, write_index
+from evalreport.tracking.output.paths import Folder
 
 INDEX_EVERY_SECONDS = 10  # during a batch, so that a long one that is killed leaves a recent index
 

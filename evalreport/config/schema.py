@@ -42,6 +42,9 @@ MOST_MODELS = 50
 CROSS = " × "
 DEFAULT_FOLDS = 5
 NUMBER_KEYS = ("probability", "score", "confidence")
+TASK_KEYS = frozenset(
+    {"positive", "classes", "labels", "threshold", "examples", *NUMBER_KEYS}
+)  # not every task takes them
 STORED_KEYS = ("predicted", *NUMBER_KEYS)  # the keys of a model that name its columns
 
 

@@ -35,9 +35,9 @@ class Analysis:
     is_default: bool = True
     name: str = ""  # of its folder
 
-    def module(self, part: str) -> ModuleType | None:
+    def module(self, stem: str) -> ModuleType | None:
         """One of its modules, if it has it."""
-        path = f"{_PACKAGE}.{self.name}.{part}"
+        path = f"{_PACKAGE}.{self.name}.{stem}"
         return import_module(path) if find_spec(path) else None
 
     def suits(self, provided: Collection[str]) -> bool:

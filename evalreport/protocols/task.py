@@ -48,6 +48,7 @@ class Task(ABC):
 
     name: ClassVar[str]  # of its folder, and the value of `dataset.task`
     provides: ClassVar[frozenset[str]]  # the tallies of its `Scored`, which analyses may need
+    keys: ClassVar[frozenset[str]] = frozenset()  # those of `TASK_KEYS` that it takes; the others are refused
     catalogue: ClassVar[Catalogue]
     models: ClassVar[Mapping[str, ModelEntry]]  # by short name
     datasets: ClassVar[Mapping[str, Builtin]] = {}
@@ -66,7 +67,6 @@ class Task(ABC):
     classes: Sequence[str] = ()  # the names of the parts
     positive: int | None = None  # the part to detect, if there is one
     labels: Mapping[str, str] = {}  # display names of the parts
-    default_average: str | None = None  # as that of its `Scored`
     decisions = DecisionRule()
 
     @classmethod

@@ -27,7 +27,7 @@ class ReportView:
         self.models = results.leaderboard
         self.best = self.models[0]
         self.metric = results.listed[0]
-        self.binary = len(results.classes) == 2
+        self.binary = results.positive is not None
         self.cross_validated = results.split.kind == "cross_validation"
         self.averages_folds = self.cross_validated and any(info.kind == "trained" for info in results.models.values())
         self.rare = self._rare_classes()

@@ -21,6 +21,7 @@ class Catalogue:
     # Metrics with a number in their name: the pattern, the largest number allowed, and the definition for a number.
     families: Sequence[tuple[str, float, Callable[[float], Definition]]] = ()
     disparities: Mapping[str, Disparity] = field(default_factory=dict)
+    averages: Mapping[str, str] = field(default_factory=dict)  # what each of `AVERAGES` adds to a metric's meaning
 
     def find(self, spec: MetricSpec) -> Metric:
         """The metric for a name or a function. Raises `ConfigError`."""
@@ -38,11 +39,15 @@ class Catalogue:
             raise ConfigError(f'unknown metric "{name}". {hint}')
         if suffix and not definition.per_part:
             raise ConfigError(f"{stem} is not averaged in that way. Write {stem}.")
-        return Metric(name, definition, suffix or None)
+        return Metric(name, definition, suffix or None, self.averages)
 
     def disparity(self, spec: MetricSpec) -> Disparity | None:
         """The measure of disparity that a config's name means, if it is one."""
         return self.disparities.get(_plain(spec).replace("equalised", "equalized")) if isinstance(spec, str) else None
+
+    def meanings(self) -> dict[str, str]:
+        """A sentence on each metric and each measure of disparity."""
+        return {name: each.meaning for entries in (self.metrics, self.disparities) for name, each in entries.items()}
 
     def _of_family(self, stem: str) -> Definition | None:
         for pattern, most, define in self.families:

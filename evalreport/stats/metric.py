@@ -1,7 +1,7 @@
 """What a metric is. All that the statistics may know of one stands in its `Definition`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evalreport.core.rows import MetricSpec
@@ -31,7 +31,7 @@ class Definition:
     per_part: bool = False  # it is of one part against the rest, and so takes `_macro`, `_micro` and `_weighted`
     by_fold: bool = False  # cross-validation averages it over folds, since scores of different fits have other scales,
     fewest_in_fold: int = 0  # unless a fold would have fewer rows than this of some stratum
-    turns_on_fit: bool = True  # the training rows move it as much as the test rows do, which shared folds cannot show
+    depends_on_fit: bool = True  # the training rows move it as much as the test rows do, which shared folds cannot show
     takes_weights: bool = True  # even where the data has none
     paired_test: Callable[[Any, Any], Any] | None = None  # two `PairedSide`s to a `Difference`; else the delta method
     not_against_constant: str | None = None  # why a test against a constant answer would mislead
@@ -48,6 +48,7 @@ class Metric:
     name: str
     definition: Definition
     suffix: str | None = None  # macro, micro or weighted
+    averages: Mapping[str, str] = field(default_factory=dict, compare=False)  # as in its `Catalogue`
 
     @property
     def needs(self) -> str:
@@ -60,7 +61,7 @@ class Metric:
 
     def bare(self) -> "Metric":
         """The metric without its averaging suffix."""
-        return Metric(self.name[: -len(self.suffix) - 1], self.definition) if self.suffix else self
+        return replace(self, name=self.name[: -len(self.suffix) - 1], suffix=None) if self.suffix else self
 
     def info(self, default_average: str | None = None) -> MetricInfo:
         """How to present it."""
@@ -68,7 +69,7 @@ class Metric:
         maximum = (d.summed_maximum or d.maximum) if default_average in AVERAGES else d.maximum
         return MetricInfo(
             title=f"{average} {d.title}" if average in AVERAGES else d.title,
-            meaning=d.meaning + _AVERAGE_MEANINGS.get(average, ""),
+            meaning=d.meaning + self.averages.get(average or "", ""),
             formula=d.equation,
             better=d.better,
             ideal={"higher": maximum, "lower": d.minimum, "nearer": d.ideal}.get(d.better),
@@ -102,13 +103,6 @@ class Disparity:
             minimum=0.0,
             maximum=1.0,
         )
-
-
-_AVERAGE_MEANINGS: dict[str | None, str] = {
-    "macro": " Averaged with every class counting the same.",
-    "micro": " Worked out on the rows of all classes together.",
-    "weighted": " Averaged with each class counting by its size.",
-}
 
 
 def metric_name(spec: MetricSpec) -> str:

@@ -39,18 +39,22 @@ def grown(tmp_path_factory):
     table.to_csv(folder / "d.csv", index=False)
     (folder / "prices.yaml").write_text(CONFIG)
     (folder / "iris.yaml").write_text("dataset: iris\nmodel: lda\n")
+
+    def command(*arguments):
+        whole, env = [sys.executable, "-m", "evalreport", *arguments], os.environ | {"PYTHONPATH": str(folder)}
+        return subprocess.run(whole, cwd=folder, env=env, capture_output=True, text=True)
+
     for configs in (["prices.yaml"], ["prices.yaml", "iris.yaml"]):
-        command = [sys.executable, "-m", "evalreport", "run", *configs, "--allow-code", "--static"]
-        subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(folder)}, check=True)
+        assert command("run", *configs, "--allow-code", "--static").returncode == 0
 
     def report(name):
         return json.loads((folder / f"reports/{name}.json").read_bytes()), (folder / f"reports/{name}.html").read_text()
 
-    return table, report
+    return table, report, command
 
 
 def test_a_task_is_one_folder(grown):
-    table, report = grown
+    table, report, _ = grown
     results, page = report("prices")
     old = {row["metric"]: row for row in results["metrics"] if row["model"] == "old" and not row["slice"]}
     assert old["mae"]["value"] == pytest.approx(mean_absolute_error(table.price, table.old))
@@ -71,7 +75,7 @@ def test_a_task_is_one_folder(grown):
 
 
 def test_an_analysis_is_one_folder_and_one_template_and_runs_where_its_needs_are_met(grown):
-    table, report = grown
+    table, report, _ = grown
     results, page = report("prices")
     assert results["bias"]["high"] == pytest.approx((table.high - table.price).mean())
     assert f"The largest bias is {results['bias']['high']:.3f}." in page
@@ -79,3 +83,11 @@ def test_an_analysis_is_one_folder_and_one_template_and_runs_where_its_needs_are
     results, page = report("iris")
     assert results["bias"] == {} and 'id="bias"' not in page
     assert "biased" not in [check["code"] for check in results["checks"]]
+
+
+def test_a_task_has_its_own_keys_and_names(grown):
+    *_, command = grown
+    refused = command("check", "prices.yaml", "--allow-code", "--set", "threshold=0.3", "--set", "metrics.0=recall")
+    assert "threshold: the task quantity does not take this key" in refused.stderr
+    assert 'unknown metric "recall"' in refused.stderr
+    assert "Ridge classifier / Ridge regression" in command("list", "models").stdout

@@ -8,6 +8,7 @@ import pytest
 
 from evalreport.protocols.analysis import analyses, sections
 from evalreport.protocols.task import tasks
+from evalreport.results.envelope import Results
 from tests.batch.project import ROOT
 
 PACKAGE = ROOT / "evalreport"
@@ -31,6 +32,12 @@ def test_the_statistics_know_strata_and_not_classes():
     assert not [
         name for name in used if name and re.search("(?<!data)class(?!method)|positive|binary|label|truth", name)
     ]
+    texts = [
+        node.value
+        for path, node in nodes(PACKAGE / "stats")
+        if isinstance(node, ast.Constant) and path.stem != "__init__"
+    ]
+    assert not [text for text in texts if re.search(r"\bclass(es)?\b", str(text))]
 
 
 def test_no_code_outside_the_tasks_names_one():
@@ -51,3 +58,13 @@ def test_an_analysis_reads_only_the_analyses_that_it_declares(name):
     shown = set(re.findall(r"results\.(\w+)", template.read_text(encoding="utf-8") if template.is_file() else ""))
     read |= {other for other, it in analyses().items() if it.result and shown & set(it.result.__struct_fields__)}
     assert read & analyses().keys() <= {name, *analyses()[name].requires}
+
+
+def test_declarations_fit_together():
+    provided = {tally for task in tasks().values() for tally in task.provides}
+    assert all(task.name == name for name, task in tasks().items())
+    fields = Counter(Results.__struct_fields__)
+    for each in analyses().values():
+        assert set(each.needs) <= provided and set(each.requires) <= analyses().keys()
+        fields.update(each.result().__struct_fields__ if each.result else ())  # each field has a default
+    assert [name for name, count in fields.items() if count > 1] == []

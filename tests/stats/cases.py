@@ -3,9 +3,9 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from evalreport.scoring.sample import ClassOutput, ClassSample
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.measure import estimate
+from evalreport.tallies.sample import ClassOutput, ClassSample
+from evalreport.tallies.scored import ClassScored
 from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 
 

@@ -6,11 +6,11 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.simulation import Population
-from evalreport.scoring.sample import ClassOutput
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.distributions import holm
 from evalreport.stats.mcnemar import McNemar
 from evalreport.stats.paired import PairedSide, compare
+from evalreport.tallies.sample import ClassOutput
+from evalreport.tallies.scored import ClassScored
 from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 from tests.stats.cases import random_case, scored
 

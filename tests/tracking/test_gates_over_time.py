@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from junitparser import JUnitXml, Skipped
 
-from evalreport.tracking.folder.index import index_entries
-from evalreport.tracking.folder.paths import Folder
+from evalreport.tracking.output.index import index_entries
+from evalreport.tracking.output.paths import Folder
 from tests.batch.project import DROP, STORED, table, wait_until
 
 MINIMUM = "gates: [{metric: accuracy, min: 0.5}]\n"

@@ -1,5 +1,5 @@
-from evalreport.tracking.folder.index import index_entries
-from evalreport.tracking.folder.paths import Folder
+from evalreport.tracking.output.index import index_entries
+from evalreport.tracking.output.paths import Folder
 from tests.batch.project import STORED
 
 

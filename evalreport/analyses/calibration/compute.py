@@ -7,10 +7,10 @@ from evalreport.analyses.context import Context
 from evalreport.core.round_numbers import even_edges, rounded
 from evalreport.core.rows import Codes
 from evalreport.results.estimates import BASELINE, Line
-from evalreport.scoring.probability.calibration import BIN_EDGES, expected_positives, observed_rates, probability_bins
-from evalreport.scoring.ranking.ranking import Ranking
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.measure import as_estimate, method_for
+from evalreport.tallies.probability.calibration import BIN_EDGES, expected_positives, observed_rates, probability_bins
+from evalreport.tallies.ranking.ranking import Ranking
+from evalreport.tallies.scored import ClassScored
 
 CALIBRATION_METRICS = ["ece", "calibration_slope", "calibration_intercept", "brier"]
 _THRESHOLDS = np.array([1, 2, 3, 4, 5, *range(6, 100, 2)]) / 100

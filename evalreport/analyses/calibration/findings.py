@@ -4,7 +4,7 @@ from evalreport.analyses.checks import Alarms, Check, of_model
 from evalreport.analyses.context import Context
 from evalreport.core.display import percent, shorten, with_span
 from evalreport.results.envelope import Results
-from evalreport.scoring.probability.calibration import expected_positives
+from evalreport.tallies.probability.calibration import expected_positives
 
 FAIR_SLOPES = 0.8, 1.25
 

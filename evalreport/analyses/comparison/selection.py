@@ -38,5 +38,5 @@ def optimism(context: Context) -> float | None:
     noise = np.concatenate([noise, -noise])
     merits = np.array([metric.merit(side.value) for side in sides])
     picked = (merits + noise).argmax(axis=1)
-    flattery = float(merits.max() - np.mean(merits[picked] - noise[np.arange(len(noise)), picked]))
-    return flattery if flattery > WORTH_SAYING * (best.high - best.low) / 2 else None
+    bias = float(merits.max() - np.mean(merits[picked] - noise[np.arange(len(noise)), picked]))
+    return bias if bias > WORTH_SAYING * (best.high - best.low) / 2 else None

@@ -9,7 +9,7 @@ from evalreport.analyses.confusion import Confusions, Mistake
 from evalreport.analyses.context import Context
 from evalreport.core.rows import Floats
 from evalreport.results.estimates import BASELINE
-from evalreport.scoring.scored import ClassScored
+from evalreport.tallies.scored import ClassScored
 
 MOST_MISTAKES = 20
 

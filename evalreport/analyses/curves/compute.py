@@ -11,12 +11,12 @@ from evalreport.analyses.curves.lines import Polyline, mean_line, with_points
 from evalreport.core.round_numbers import rounded
 from evalreport.core.rows import Floats
 from evalreport.results.estimates import Estimate, Line
-from evalreport.scoring.ranking import formulas as ranks
-from evalreport.scoring.ranking.ranking import Ranking
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.intervals import Spread
 from evalreport.stats.measure import estimate, folds_to_average, point_value, spread
 from evalreport.stats.metric import Definition, Metric
+from evalreport.tallies.ranking import formulas as ranks
+from evalreport.tallies.ranking.ranking import Ranking
+from evalreport.tallies.scored import ClassScored
 
 MOST_CLASSES = 30  # to draw every one
 WEAKEST = 12  # drawn when there are more
@@ -32,7 +32,7 @@ GAIN_HEIGHTS = Metric("gain", _of_curve(ranks.gain_at(BAND_POINTS)))
 
 def compute(context: Context) -> RankingCurves:
     """For each model with scores, and each class that is drawn."""
-    models = {model: scored for model, scored in context.contestants.items() if scored.output.score is not None}
+    models = {model: scored for model, scored in context.contestants.items() if scored.output.meets("scores")}
     labels = _classes_to_draw(context, models) if models else []
     auc, precision = map(context.task.metric, ("roc_auc", "average_precision"))
     return RankingCurves(

@@ -6,7 +6,7 @@ from evalreport.analyses.context import Context
 from evalreport.analyses.examples import Example, Examples
 from evalreport.core.rows import Categories, Codes, Column, Floats
 from evalreport.dataset.partitions import number_text
-from evalreport.scoring.scored import ClassScored
+from evalreport.tallies.scored import ClassScored
 
 PICTURES, BUILTIN_ROWS = 12, 5  # shown unasked, of built-in data
 _LONGEST_CELL = 300

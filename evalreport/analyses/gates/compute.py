@@ -82,19 +82,19 @@ def _is_copy(context: Context, metric: Metric, row: MetricRow, champion: str) ->
 
 def _difference(context: Context, metric: Metric, row: MetricRow, champion: str) -> Difference:
     tests, pair = context.pairs, (row.model, champion)
-    part: Selection | None = None
+    select: Selection | None = None
     if row.label is not None:
-        part = partial(_of_part, context.task.classes.index(row.label))
+        select = partial(_of_part, context.task.classes.index(row.label))
     elif row.slice is not None:
         cut = context.partitions[row.slice.column]
-        part = partial(_in_slice, cut.codes == cut.names.index(row.slice.value or ""))
-    every_row = np.arange(len(context.predictions.sample.strata) if part else 0)
-    scored = {name: part(context.scored[name], every_row) if part else context.scored[name] for name in pair}
+        select = partial(_in_slice, cut.codes == cut.names.index(row.slice.value or ""))
+    every_row = np.arange(len(context.predictions.sample.strata) if select else 0)
+    scored = {name: select(context.scored[name], every_row) if select else context.scored[name] for name in pair}
     found = tests.test(*pair, {name: PairedSide(metric, scored[name]) for name in pair})
     if not tests.needs_refits(metric, *pair):
         return found
     tests.refit(pair)
-    return tests.confirmed(found, metric, *pair, part)
+    return tests.confirmed(found, metric, *pair, select)
 
 
 def _of_part(label: int, scored: Scored, places: Codes) -> Scored:

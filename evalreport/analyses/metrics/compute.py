@@ -1,10 +1,11 @@
 """The listed metrics of each model, overall and for each part against the rest."""
 
 from evalreport.analyses.context import Context, metric_row
+from evalreport.results.estimates import BASELINE
 
 
 def compute(context: Context) -> None:
-    task, results = context.task, context.results
+    task, results, average = context.task, context.results, context.scored[BASELINE].default_average
     listed = [metric.bare() for metric in context.metrics if metric.definition.per_part]
     of_parts = {metric.name: metric for metric in [*map(task.metric, task.part_metrics), *listed]}
     results.metrics += [
@@ -17,7 +18,7 @@ def compute(context: Context) -> None:
         for metric in of_parts.values()
     ]
     # A name that is not itself listed stands for one part, so it is described without an average.
-    results.metric_info |= {name: task.metric(name).info(task.default_average) for name in task.described_metrics}
+    results.metric_info |= {name: task.metric(name).info(average) for name in task.described_metrics}
     results.metric_info |= {name: metric.info() for name, metric in of_parts.items()}
     results.metric_info |= {name: disparity.info() for name, disparity in context.disparities.items()}
-    results.metric_info |= {metric.name: metric.info(task.default_average) for metric in context.metrics}
+    results.metric_info |= {metric.name: metric.info(average) for metric in context.metrics}

@@ -19,7 +19,7 @@ def _lacks_given_scores(context: Context) -> str | None:
     runs = context.predictions.models.values()
     return (
         None
-        if any(run.info.kind in ("stored", "fitted") and run.output.score is not None for run in runs)
+        if any(run.info.kind in ("stored", "fitted") and run.output.meets("scores") for run in runs)
         else IRRELEVANT
     )
 

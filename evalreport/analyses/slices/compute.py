@@ -7,6 +7,7 @@ import numpy as np
 
 from evalreport.analyses.context import Context, metric_row
 from evalreport.analyses.slices import gaps
+from evalreport.analyses.slices.risks import Risks
 from evalreport.analyses.slices.subgroups import Subgroups
 from evalreport.analyses.slices.weakness import Weakness, skill_within
 from evalreport.core.rows import Rows, rows_by_code
@@ -58,30 +59,32 @@ class Slicer:
         slicing = Slicing(column=name, values=[], note=cut.note, dated=dated)
         scored: dict[str, dict[str, Scored]] = {model: {} for model in context.contestants}
         for label, kind, rows in zip(cut.names, cut.kinds, rows_by_code(cut.codes, len(cut.names)), strict=True):
-            sample, part = within(context.predictions.sample.take(rows)), Slice(name, label)
+            sample, where = within(context.predictions.sample.take(rows)), Slice(name, label)
             slicing.values.append(value := SliceValue(value=label, kind=kind, rows=sample.size))
-            if sample.size >= FEWEST_ROWS and context.task.positive is not None:
-                value.prevalence = float(np.average(sample.strata == context.task.positive, weights=sample.weight))
             for model, whole in context.contestants.items():
                 if sample.size < FEWEST_ROWS:
                     self.rows += [
-                        MetricRow(model=model, metric=metric.name, slice=part, n=sample.size, reason=TOO_FEW)
+                        MetricRow(model=model, metric=metric.name, slice=where, n=sample.size, reason=TOO_FEW)
                         for metric in context.metrics
                     ]
                     continue
                 own = scored[model][label] = whole.of(sample, whole.output.take(rows))
-                self.rows += [metric_row(model, metric, own, part=part) for metric in context.metrics]
+                if context.task.positive is not None:
+                    value.prevalence = float(np.average(own.is_positive, weights=sample.weight))
+                self.rows += [metric_row(model, metric, own, where=where) for metric in context.metrics]
         is_by_target = context.dataset.info.target.casefold() in map(str.casefold, columns)
         for model in context.contestants:
             subgroups = Subgroups(context.task, model, scored[model], cut)
             self.rows += [gaps.disparity_row(subgroups, name, *each) for each in context.disparities.items()]
-            p_values = self._weakness[model].p_values(subgroups)
+            p_values = self._weakness[model].p_values(subgroups, risks := Risks(subgroups))
             self._tests += [
                 (value, model, p_values[value.value]) for value in slicing.values if value.value in p_values
             ]
             if "confusion" in context.task.provides:
                 slicing.gaps += gaps.widest_gaps(subgroups)
-                slicing.large_gaps += [] if is_by_target else gaps.large_gaps(subgroups, len(context.config.slicings))
+                slicing.large_gaps += (
+                    [] if is_by_target else gaps.large_gaps(subgroups, risks, len(context.config.slicings))
+                )
             if "ranking" in context.task.provides and (skill := skill_within(subgroups, self._weakness[model].whole)):
                 slicing.no_skill[model] = skill
         return slicing

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalreport.analyses.slices.risks import Risks
 from evalreport.analyses.slices.subgroups import Subgroups
 from evalreport.core.rows import Floats
 from evalreport.results.estimates import CONFIDENCE, Estimate, MetricRow, Slice
@@ -68,19 +69,19 @@ def widest_gaps(subgroups: Subgroups) -> list[SliceGap]:
     return found
 
 
-def large_gaps(subgroups: Subgroups, slicings: int) -> list[SliceGap]:
+def large_gaps(subgroups: Subgroups, risks: Risks, slicings: int) -> list[SliceGap]:
     """For each error rate and for calibration, the surest gap that is large, if any is sure. The surest come first."""
     rates = {
         name: subgroups.spreads(subgroups.task.metric(name))
         for name in (ERROR_RATES if _is_binary(subgroups) else ["accuracy"])
     }
     found = []
-    for name, spreads in (rates | {CALIBRATION: subgroups.residuals()}).items():
+    for name, spreads in (rates | {CALIBRATION: risks.residuals()}).items():
         if not (gaps := _Gaps.of(spreads, slicings * (len(rates) + 1))):
             continue
         if name == CALIBRATION:  # of a rare class, being off by half of its share is large
             share = np.average(
-                [own.value for own in subgroups.observed.values()], weights=[p.size for p in subgroups.scored.values()]
+                [own.value for own in risks.observed.values()], weights=[p.size for p in subgroups.scored.values()]
             )
             large = min(LARGE, min(share, 1 - share) / 2) if _is_binary(subgroups) else LARGE
         else:
@@ -89,9 +90,9 @@ def large_gaps(subgroups: Subgroups, slicings: int) -> list[SliceGap]:
         if sureness.any():
             higher, lower = map(int, np.unravel_index(sureness.argmax(), sureness.shape))
             ends = [gaps.names[higher], gaps.names[lower]]
-            shown = _estimates(subgroups, subgroups.observed if name == CALIBRATION else spreads, ends)
+            shown = _estimates(subgroups, risks.observed if name == CALIBRATION else spreads, ends)
             found.append(gap := gaps.between(higher, lower, subgroups, name, shown))
-            gap.promised = {end: subgroups.promised[end] for end in ends} if name == CALIBRATION else {}
+            gap.promised = {end: risks.predicted[end] for end in ends} if name == CALIBRATION else {}
     return sorted(found, key=lambda gap: -(gap.gap.low or 0))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from evalreport.analyses.slices.risks import Risks, labels_are_cut
 from evalreport.analyses.slices.subgroups import Subgroups
 from evalreport.core.rows import Codes, rows_by_code
 from evalreport.protocols.task import Task
@@ -21,7 +22,6 @@ from evalreport.stats.scored import Scored
 from evalreport.training.predictions import ModelRun
 
 MOST_PEERS = 40_000  # rows that stand for the other slices
-LEAST_MISCALIBRATION = 0.01
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Weakness:
     whole: Any  # a `Scored` with the tallies that the task provides
     run: ModelRun
 
-    def p_values(self, subgroups: Subgroups) -> dict[str, float]:
+    def p_values(self, subgroups: Subgroups, risks: Risks) -> dict[str, float]:
         """Of each value's shortfall, one-sided. It must be short of the others, and not by its strata alone.
 
         A value is held to the mean of the others, and not to the whole: if the column itself helps to predict, the
@@ -43,17 +43,21 @@ class Weakness:
         if len(spreads) < 2 or overall is None:
             return {}
         merit, p_values = self.metric.merit, {}
-        for name, others in _others(subgroups, spreads).items():
+        for name, others in subgroups.others(spreads).items():
             own = spreads[name]
             p_value = self._shortfall(self.metric, own, *others) if merit(own.value) < merit(overall) else 0.5
             if p_value < 1 - CONFIDENCE:
-                p_value = (
-                    0.5
-                    if self._follows_its_risk(subgroups, name)
-                    else max(p_value, self._standardised(subgroups, name))
-                )
+                p_value = 0.5 if self._is_excused(risks, name) else max(p_value, self._standardised(subgroups, name))
             p_values[name] = p_value
         return p_values
+
+    def _is_excused(self, risks: Risks, name: str) -> bool:
+        if not ("probability" in self.task.provides and self.whole.output.is_probability):
+            return False
+        is_of_scores = self.metric.needs != "labels" or self.whole.cached(
+            labels_are_cut, lambda: labels_are_cut(self.run)
+        )
+        return is_of_scores and risks.explain(name, self.whole)
 
     def _shortfall(self, metric: Metric, own: Spread, expected: float, variance: float) -> float:
         info = metric.info(self.whole.default_average)
@@ -93,55 +97,6 @@ class Weakness:
             return self._shortfall(metric, spread(metric, own), expected.value, expected.variance_at(expected.value))
         except Undefined:
             return 0.5
-
-    def _follows_its_risk(self, subgroups: Subgroups, name: str) -> bool:
-        """Whether prevalence differs between slices, and the probabilities follow it here and rank as well.
-
-        One threshold then catches less there, although the model is as good.
-        """
-        if not (subgroups.observed and (self._is_cut or self.metric.needs != "labels")):
-            return False
-
-        def beyond(spreads: dict[str, Spread], of: str = name) -> float:
-            """How far the slice's interval lies above the mean of the others, or below; 0 if it holds it."""
-            others = _others(subgroups, spreads)[of][0]
-            return float(np.clip(others, *spreads[of].bounds()) - others)
-
-        aucs = (
-            subgroups.spreads(self.task.metric("roc_auc")) if self.whole.is_binary else subgroups.aucs_at_equal_priors
-        )
-        ranks_as_well = name in aucs and len(aucs) > 1 and beyond(aucs) >= 0
-        shares = (
-            subgroups.observed
-            if self.whole.is_binary
-            else subgroups.shares_of(self._most_uneven(subgroups.scored[name]))
-        )
-        highest = max(shares, key=lambda each: shares[each].value)
-        differs = beyond(shares) != 0 or beyond(shares, highest) != 0
-        return ranks_as_well and differs and abs(beyond(subgroups.residuals())) < LEAST_MISCALIBRATION
-
-    @cached_property
-    def _is_cut(self) -> bool:
-        """Whether the labels come from the scores: by a threshold or, above two classes, as the likeliest."""
-        score, predicted = self.run.output.score, self.run.output.predicted
-        if predicted is None or score.ndim == 1:
-            return self.run.threshold is not None
-        return bool(np.mean(score.argmax(axis=1) == predicted) > 0.99)
-
-    def _most_uneven(self, part: Scored) -> int:
-        """The class whose share of a slice is furthest from its share of all rows."""
-        own, overall = (each.stratum_weight / each.stratum_weight.sum() for each in (part, self.whole))
-        return int(np.abs(own - overall).argmax())
-
-
-def _others(subgroups: Subgroups, spreads: dict[str, Spread]) -> dict[str, tuple[float, float]]:
-    """For each value, the mean of the others by their rows, and its variance."""
-    rows = np.array([subgroups.scored[name].size for name in spreads], dtype=float)
-    values, variances = np.array([(own.value, own.variance_at(own.value)) for own in spreads.values()]).T
-    shares = (1 - np.eye(len(rows))) * rows / (rows.sum() - rows)[:, None]
-    return dict(
-        zip(spreads, zip((shares @ values).tolist(), (shares**2 @ variances).tolist(), strict=True), strict=True)
-    )
 
 
 def skill_within(subgroups: Subgroups, whole: Scored) -> NoSkill | None:

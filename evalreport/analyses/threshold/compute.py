@@ -8,11 +8,11 @@ from evalreport.analyses.context import Context
 from evalreport.analyses.threshold import OperatingPoints, Thresholds, ThresholdStudy
 from evalreport.core.round_numbers import roundest_between
 from evalreport.core.rows import Floats
-from evalreport.scoring.confusion.formulas import mean_cost
-from evalreport.scoring.ranking.ranking import Ranking
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.measure import estimate
 from evalreport.stats.metric import Definition, Metric
+from evalreport.tallies.confusion.formulas import mean_cost
+from evalreport.tallies.ranking.ranking import Ranking
+from evalreport.tallies.scored import ClassScored
 
 _QUANTILES = np.linspace(0, 1, 61)  # of each class's scores
 _TABLE_RECALLS = np.array([0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])

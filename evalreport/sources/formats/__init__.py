@@ -1,1 +1,1 @@
-"""One reader for each kind of source. Each returns a `Table`; `formats.py` lists those for files."""
+"""A reader for each file format, from a path and a `Request` to a `Table`. `catalogue.py` lists them."""

@@ -5,9 +5,9 @@ import numpy as np
 from evalreport.config import ThresholdConfig
 from evalreport.core.rows import Floats
 from evalreport.results.inputs import ModelInfo
-from evalreport.scoring.sample import ClassOutput, ClassSample
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.measure import point_value
+from evalreport.tallies.sample import ClassOutput, ClassSample
+from evalreport.tallies.scored import ClassScored
 from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 
 

@@ -12,10 +12,10 @@ from evalreport.core.rows import Codes, Mask
 from evalreport.protocols.estimator import Adapter
 from evalreport.protocols.task import Target, Task
 from evalreport.results.inputs import ModelInfo
-from evalreport.scoring.confusion.formulas import LabelFormula
-from evalreport.scoring.sample import ClassOutput, ClassSample
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.metric import AVERAGES, Metric
+from evalreport.tallies.confusion.formulas import LabelFormula
+from evalreport.tallies.sample import ClassOutput, ClassSample
+from evalreport.tallies.scored import ClassScored
 from evalreport.tasks.classification.baseline import baseline
 from evalreport.tasks.classification.datasets import BUILTINS
 from evalreport.tasks.classification.decisions.rule import ThresholdRule
@@ -33,6 +33,7 @@ class Classification(Task):
 
     name = "classification"
     provides = frozenset({"confusion", "ranking", "probability"})
+    keys = frozenset({"positive", "classes", "labels", "threshold", "examples", "probability", "score", "confidence"})
     catalogue = CATALOGUE
     models = MODELS
     datasets = BUILTINS
@@ -58,7 +59,6 @@ class Classification(Task):
     ) -> None:
         self.known, self.positive, self.labels, self.rule, self.builtin = known, positive, labels, rule, builtin
         self.classes = self.stratum_names = known.names
-        self.default_average = "macro" if positive is None else "positive"
         self.decisions = ThresholdRule(rule, known.names)
 
     @classmethod

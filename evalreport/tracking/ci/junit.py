@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from evalreport.core.display import legible
 from evalreport.results.tracking import GateResult
-from evalreport.tracking.folder.replacing import SUMMARY_MARK
 from evalreport.tracking.outcome import Outcome
+from evalreport.tracking.output.replacing import SUMMARY_MARK
 
 
 def junit(outcomes: Sequence[Outcome]) -> bytes:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from evalreport.core import display
-from evalreport.tracking.folder.replacing import SUMMARY_MARK
 from evalreport.tracking.headline import describe_change, gate_tally, headline, headline_change, longer_changes
 from evalreport.tracking.outcome import GATE_FAILED, Outcome
+from evalreport.tracking.output.replacing import SUMMARY_MARK
 
 MOST_GATES = 20  # of one report; comments on pull requests have a size limit
 

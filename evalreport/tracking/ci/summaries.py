@@ -6,9 +6,9 @@ from pathlib import Path
 
 from evalreport.core.errors import InputError
 from evalreport.core.files import check_replaceable, is_marked, write_atomically, writing
-from evalreport.tracking.folder.paths import Folder
-from evalreport.tracking.folder.replacing import SUMMARY_MARK, folded
 from evalreport.tracking.outcome import Failure, Outcome
+from evalreport.tracking.output.paths import Folder
+from evalreport.tracking.output.replacing import SUMMARY_MARK, folded
 
 
 @dataclass(frozen=True)

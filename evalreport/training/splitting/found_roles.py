@@ -43,19 +43,22 @@ def settle_time(config: Config, dataset: Dataset, workers: Workers, progress: Pr
     """The dataset with a date column as its time, if a model lives on streaks of the outcome along it."""
     if not (dataset.dates and (trained := _trained(config))):
         return dataset
-    from evalreport.training.splitting.streaks import Streaks, flattery
+    from evalreport.training.splitting.streaks import Autocorrelation, shuffled_and_later
 
     for column in sorted(dataset.dates, key=lambda name: name != dataset.precedent.time):
         time = _gaps_first(dataset.dates[column])
-        is_known, streaks = column == dataset.precedent.time, Streaks.along(time, dataset.sample.strata, config.seed)
-        if not (is_known or streaks.are_present) or _is_in_order(dataset, time):
+        is_known, streaks = (
+            column == dataset.precedent.time,
+            Autocorrelation.along(time, dataset.sample.strata, config.seed),
+        )
+        if not (is_known or streaks.is_present) or _is_in_order(dataset, time):
             continue
         why = _time_obstacle(config, dataset, column, time)
         if is_known and why is None:
             return _with_time(dataset, column, time, "It was the time in earlier runs")
-        if (scores := flattery(config, dataset, trained, time, workers, progress)) is None:
+        if (scores := shuffled_and_later(config, dataset, trained, time, workers, progress)) is None:
             continue
-        if why is None and not streaks.are_trend:
+        if why is None and not streaks.is_trend:
             figures = f"{robust_title(dataset)} {number(scores[0])}, against {number(scores[1])} on later rows"
             return _with_time(dataset, column, time, f"The outcome runs in streaks, so shuffling flatters ({figures})")
         why = why or "the outcome only rises or falls with it, as it may with an age or a tenure"

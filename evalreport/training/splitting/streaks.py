@@ -1,18 +1,17 @@
-"""Whether the outcome runs in streaks along a date, and whether a model lives on them."""
+"""Autocorrelation of the outcome along a date ("streaks" on the page), and the optimism it gives shuffled folds."""
 
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from sklearn.isotonic import IsotonicRegression
+from sklearn.metrics import roc_auc_score
 
 from evalreport.config import Config
 from evalreport.core.rows import Codes, Dates, Floats, Mask, Output, Rows
 from evalreport.dataset.dataset import Dataset
 from evalreport.protocols.estimator import DecisionRule
 from evalreport.protocols.task import Task
-from evalreport.scoring.ranking.formulas import ROC_AUC
-from evalreport.scoring.ranking.ranking import Ranking
 from evalreport.stats.distributions import critical_value
 from evalreport.training.estimators.preparation import prepare
 from evalreport.training.splitting.folds import Fold, Subset
@@ -23,42 +22,43 @@ MOST_ROWS = 20_000
 FOLDS = 5
 WINDOWS = (5, 25, 125)  # rows on either side
 LEAST_SIGNAL = 0.58  # the ROC AUC of neighbours' outcomes; under it, no model could gain much from them
-LEAST_FLATTERY = 0.1  # in the task's first robust metric
+LEAST_OPTIMISM = 0.1  # in the task's first robust metric
 
 
 @dataclass(frozen=True)
-class Streaks:
+class Autocorrelation:
     """What the outcomes of a row's neighbours in time say about its own. It costs no fit."""
 
-    are_present: bool
-    are_trend: bool  # a steady rise or fall explains them
+    is_present: bool
+    is_trend: bool  # a steady rise or fall explains it
 
     @classmethod
-    def along(cls, time: Dates, strata: Codes, seed: int) -> "Streaks":
+    def along(cls, time: Dates, strata: Codes, seed: int) -> "Autocorrelation":
         """Of the largest strata, each against the rest."""
         rows = np.random.default_rng(seed).permutation(len(time))[: 5 * MOST_ROWS]
         ordered = strata[rows[time[rows].argsort(kind="stable")]]
         counts = np.bincount(ordered)
-        found = [_streaks_of(ordered == label) for label in np.argsort(-counts)[: min(np.count_nonzero(counts) - 1, 5)]]
-        return cls(any(each.are_present for each in found), all(each.are_trend for each in found if each.are_present))
+        found = [
+            _autocorrelation(ordered == label) for label in np.argsort(-counts)[: min(np.count_nonzero(counts) - 1, 5)]
+        ]
+        return cls(any(each.is_present for each in found), all(each.is_trend for each in found if each.is_present))
 
 
-def _streaks_of(is_member: Mask) -> Streaks:
+def _autocorrelation(is_member: Mask) -> Autocorrelation:
     outcome = is_member - is_member.mean()
     windows = [window for window in WINDOWS if 8 * window < len(outcome)]
     telling = [
         window
         for window in windows
-        if _is_sure(outcome, window)
-        and ROC_AUC.of_ranking(Ranking.of(_around(outcome, window), is_member, None)) >= LEAST_SIGNAL
+        if _is_sure(outcome, window) and roc_auc_score(is_member, _around(outcome, window)) >= LEAST_SIGNAL
     ]
     if not telling:
-        return Streaks(False, False)
+        return Autocorrelation(False, False)
     place = np.linspace(-1, 1, len(outcome))
     trends = [IsotonicRegression(increasing=rising).fit_transform(place, outcome) for rising in (True, False)]
     trends.append(np.polyval(np.polyfit(place, outcome, 2), place))
     residual = min((outcome - trend for trend in trends), key=lambda rest: float(rest @ rest))
-    return Streaks(True, not any(_is_sure(residual, window) for window in windows))
+    return Autocorrelation(True, not any(_is_sure(residual, window) for window in windows))
 
 
 def _around(values: Floats, window: int) -> Floats:
@@ -71,7 +71,7 @@ def _is_sure(values: Floats, window: int) -> bool:
     return bool(values @ _around(values, window) / 2 > 4 * (values @ values) * np.sqrt(window / len(values)))
 
 
-def flattery(
+def shuffled_and_later(
     config: Config, dataset: Dataset, models: list[str], time: Dates, workers: Workers, progress: Progress | None
 ) -> tuple[float, float] | None:
     """A model's score on shuffled rows and on later rows, if for any the first is surely and greatly higher.
@@ -97,7 +97,7 @@ def flattery(
         if len(later := later[~np.isnan(later)]) < 2:  # streaks so long that a block of later rows holds one stratum
             later = np.full(2, _pooled_skill(dataset, arms[1], outputs[FOLDS:]))
         error = np.sqrt(shuffled.var(ddof=1) / len(shuffled) + later.var(ddof=1) / len(later))
-        if shuffled.mean() - later.mean() > max(LEAST_FLATTERY, critical_value(0.9, len(later) - 1) * error):
+        if shuffled.mean() - later.mean() > max(LEAST_OPTIMISM, critical_value(0.9, len(later) - 1) * error):
             return float(shuffled.mean()), float(later.mean())
     return None
 

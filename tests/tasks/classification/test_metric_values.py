@@ -9,7 +9,7 @@ from scipy import optimize, special, stats
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 
-from evalreport.scoring.scored import ClassScored
+from evalreport.tallies.scored import ClassScored
 from evalreport.tasks.classification.metrics.catalogue import METRICS
 from tests.stats.cases import cases, measure, random_case, scored
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from evalreport.config import ThresholdConfig
 from evalreport.core.rows import Floats
-from evalreport.scoring.confusion.formulas import LabelFormula
-from evalreport.scoring.confusion.matrix import Counts
-from evalreport.scoring.ranking.formulas import precisions
-from evalreport.scoring.ranking.ranking import Ranking
-from evalreport.scoring.sample import ClassSample
+from evalreport.tallies.confusion.formulas import LabelFormula
+from evalreport.tallies.confusion.matrix import Counts
+from evalreport.tallies.ranking.formulas import precisions
+from evalreport.tallies.ranking.ranking import Ranking
+from evalreport.tallies.sample import ClassSample
 from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 
 _MOST_CANDIDATES = 250_000  # for `maximize`; beyond it, some hundreds of quantiles of each class are tried

@@ -8,8 +8,8 @@ import numpy as np
 from evalreport.config import ThresholdConfig
 from evalreport.core.rows import Codes, Floats
 from evalreport.protocols.estimator import Decision, DecisionRule, Ties
-from evalreport.scoring.sample import ClassOutput, ClassSample
 from evalreport.stats.sampling import stratified_ranks
+from evalreport.tallies.sample import ClassOutput, ClassSample
 from evalreport.tasks.classification.decisions.choice import choose_threshold
 
 CROSS_FIT_FOLDS = 5

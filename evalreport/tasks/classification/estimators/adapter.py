@@ -13,7 +13,7 @@ from evalreport.core.errors import ModelError
 from evalreport.core.rows import Codes, Floats
 from evalreport.core.spelling import quoted_list
 from evalreport.protocols.estimator import Adapter
-from evalreport.scoring.sample import ClassOutput, ClassSample
+from evalreport.tallies.sample import ClassOutput, ClassSample
 from evalreport.tasks.classification.estimators.labels import class_named, fitted_classes, labels_in, number_labels
 from evalreport.tasks.classification.task import Classification
 from evalreport.training.estimators.inspection import parameters_of, values_of

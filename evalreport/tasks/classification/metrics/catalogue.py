@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from evalreport.scoring.confusion import formulas as labels
-from evalreport.scoring.paired import delong_test, mcnemar_test
-from evalreport.scoring.probability import calibration, losses
-from evalreport.scoring.ranking import formulas as ranks
 from evalreport.stats.catalogue import Catalogue
 from evalreport.stats.metric import Definition
+from evalreport.tallies.confusion import formulas as labels
+from evalreport.tallies.paired import delong_test, mcnemar_test
+from evalreport.tallies.probability import calibration, losses
+from evalreport.tallies.ranking import formulas as ranks
 from evalreport.tasks.classification.metrics.disparity import DISPARITIES
 
 _FEWEST_IN_A_FOLD = 5  # rows of a class; with fewer, a fold's average precision and KS are biased far upwards
 
 _of_labels = partial(Definition, needs="labels")
 _rate = partial(_of_labels, per_part=True, method="wilson")
-_of_ranks = partial(Definition, needs="scores", per_part=True, by_fold=True, turns_on_fit=False)
+_of_ranks = partial(Definition, needs="scores", per_part=True, by_fold=True, depends_on_fit=False)
 _of_probabilities = partial(Definition, needs="probabilities")
 
 
@@ -191,7 +191,7 @@ METRICS: dict[str, Definition] = {
         losses.LOG_LOSS,
         better="lower",
         maximum=None,
-        turns_on_fit=False,
+        depends_on_fit=False,
     ),
     "brier": _of_probabilities(
         "Brier score",
@@ -200,7 +200,7 @@ METRICS: dict[str, Definition] = {
         losses.BRIER,
         better="lower",
         summed_maximum=2.0,
-        turns_on_fit=False,
+        depends_on_fit=False,
     ),
     "ece": _of_probabilities(
         "calibration error",
@@ -261,4 +261,9 @@ CATALOGUE = Catalogue(
     SYNONYMS,
     FAMILIES,
     DISPARITIES,
+    averages={
+        "macro": " Averaged with every class counting the same.",
+        "micro": " Worked out on the rows of all classes together.",
+        "weighted": " Averaged with each class counting by its size.",
+    },
 )

@@ -11,10 +11,10 @@ from evalreport.core.labels import Labels
 from evalreport.core.rows import Mask
 from evalreport.core.spelling import quoted_list
 from evalreport.protocols.task import Target
-from evalreport.scoring.sample import ClassSample
 from evalreport.sources.limits import MOST_CLASSES
 from evalreport.sources.opening import Source
 from evalreport.sources.request import is_trained
+from evalreport.tallies.sample import ClassSample
 from evalreport.tasks.classification.datasets import ClassDataset
 from evalreport.tasks.classification.target.classes import (
     check_is_classes,

@@ -12,10 +12,10 @@ from evalreport.config.origin import Location
 from evalreport.core.labels import Labels
 from evalreport.core.rows import Codes, Floats, Mask
 from evalreport.core.spelling import label_key, natural_order, quoted, quoted_list, words
-from evalreport.scoring.sample import ClassOutput
 from evalreport.sources.limits import MOST_CLASSES
 from evalreport.sources.request import is_pattern, number_key
 from evalreport.sources.table import starred
+from evalreport.tallies.sample import ClassOutput
 from evalreport.tasks.classification.target.answers import IF_NUMBERS, invalid_answers
 from evalreport.tasks.classification.target.classes import encode
 

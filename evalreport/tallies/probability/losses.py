@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalreport.core.rows import Floats
-from evalreport.scoring.ranking.formulas import ranking_cells
-from evalreport.scoring.ranking.ranking import Ranking
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.influence import Cells, Expansion, Undefined
+from evalreport.tallies.ranking.formulas import ranking_cells
+from evalreport.tallies.ranking.ranking import Ranking
+from evalreport.tallies.scored import ClassScored
 
 EPSILON = float(np.finfo(np.float64).eps)  # scikit-learn keeps probabilities this far from 0 and 1
 PADDING = 0.8  # rows with no loss, and again with the loss of a confident mistake

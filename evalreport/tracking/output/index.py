@@ -9,10 +9,10 @@ from evalreport.report.index import IndexEntry
 from evalreport.results.envelope import Run
 from evalreport.results.reading import read_results
 from evalreport.results.tracking import History
-from evalreport.tracking.folder.failures import failed_runs, now
-from evalreport.tracking.folder.paths import Folder
 from evalreport.tracking.headline import gate_tally, headline, headline_change
 from evalreport.tracking.history.changes import gates_passed
+from evalreport.tracking.output.failures import failed_runs, now
+from evalreport.tracking.output.paths import Folder
 
 
 def prepare_index() -> None:

@@ -7,14 +7,14 @@ from itertools import pairwise
 import numpy as np
 
 from evalreport.core.rows import Codes, Floats, rows_by_code
-from evalreport.scoring.confusion.formulas import PRECISION
-from evalreport.scoring.probability.losses import EPSILON
-from evalreport.scoring.ranking.formulas import Slopes, expand_ranking, ranking_cells
-from evalreport.scoring.ranking.ranking import Ranking
-from evalreport.scoring.sample import ClassOutput, ClassSample
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.influence import Cells, Expansion, Undefined
 from evalreport.stats.intervals import Spread
+from evalreport.tallies.confusion.formulas import PRECISION
+from evalreport.tallies.probability.losses import EPSILON
+from evalreport.tallies.ranking.formulas import Slopes, expand_ranking, ranking_cells
+from evalreport.tallies.ranking.ranking import Ranking
+from evalreport.tallies.sample import ClassOutput, ClassSample
+from evalreport.tallies.scored import ClassScored
 
 BIN_EDGES = np.arange(11) / 10
 

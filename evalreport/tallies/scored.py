@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from evalreport.core.rows import Codes, Floats, Mask
-from evalreport.scoring.confusion.matrix import Confusion
-from evalreport.scoring.ranking.ranking import Mirrored, Ranking
-from evalreport.scoring.sample import ClassOutput, ClassSample
 from evalreport.stats.design import Design
 from evalreport.stats.scored import Scored
+from evalreport.tallies.confusion.matrix import Confusion
+from evalreport.tallies.ranking.ranking import Mirrored, Ranking
+from evalreport.tallies.sample import ClassOutput, ClassSample
 
 _FINE_ENOUGH_FOR_INTERVALS = 1_500  # cells
 _FINE_ENOUGH_FOR_TESTS = 100_000

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from evalreport.core.rows import Floats
-from evalreport.scoring.ranking.ranking import Ranking
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.influence import Cells, Expansion, Undefined
+from evalreport.tallies.ranking.ranking import Ranking
+from evalreport.tallies.scored import ClassScored
 
 PADDING = 0.7  # rows of each class, scored like the other class
 FLOOR = 4.0  # a class of m rows is worth at most (m + 1)² / FLOOR rows: a handful cannot show their own spread

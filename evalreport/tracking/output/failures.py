@@ -11,9 +11,9 @@ import msgspec
 from evalreport.config.values import usable_name
 from evalreport.core.errors import OutputError
 from evalreport.core.files import write_atomically
-from evalreport.tracking.folder.owners import rival
-from evalreport.tracking.folder.paths import FAILURE_SUFFIX, Folder
 from evalreport.tracking.outcome import Outcome
+from evalreport.tracking.output.owners import rival
+from evalreport.tracking.output.paths import FAILURE_SUFFIX, Folder
 
 
 class FailedRun(msgspec.Struct):

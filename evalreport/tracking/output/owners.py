@@ -7,8 +7,8 @@ from pathlib import Path
 from evalreport.core.errors import ConfigError, DataError
 from evalreport.results.envelope import Results, Run
 from evalreport.results.reading import read_results
-from evalreport.tracking.folder.paths import Folder
 from evalreport.tracking.history.changes import unlikeness
+from evalreport.tracking.output.paths import Folder
 
 
 def owner_record(folder: Folder, config: Path) -> bytes:

@@ -10,7 +10,7 @@ from evalreport.core.errors import DataError, OutputError
 from evalreport.core.files import PAGE_MARK, check_replaceable, is_marked, writing
 from evalreport.results.envelope import Run
 from evalreport.results.reading import read_results
-from evalreport.tracking.folder.replacing import check_not_inputs, check_results_replaceable, folded
+from evalreport.tracking.output.replacing import check_not_inputs, check_results_replaceable, folded
 
 LOCK_SECONDS = 600
 FAILURE_SUFFIX = ".failed"

@@ -1,8 +1,8 @@
 """The published paired tests, where they hold: McNemar's of accuracy, and DeLong's of ROC AUC."""
 
-from evalreport.scoring.ranking.formulas import ROC_AUC
 from evalreport.stats.mcnemar import McNemar
 from evalreport.stats.paired import NO_VARIANCE, Difference, PairedSide, Variance, delta_test, row_variance, t_test
+from evalreport.tallies.ranking.formulas import ROC_AUC
 
 FEWEST_FOR_DELONG = 8  # rows of the rarer class; with fewer, the published test exceeds its level
 FEWEST_MISRANKED = 1.0  # of those rows, as their number times 1 − AUC; the same holds

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from evalreport.core.rows import Floats
-from evalreport.scoring.confusion.matrix import Counts, cell_of
-from evalreport.scoring.scored import ClassScored
 from evalreport.stats.influence import Cells, Expansion, Undefined
+from evalreport.tallies.confusion.matrix import Counts, cell_of
+from evalreport.tallies.scored import ClassScored
 
 PADDING = 0.7  # pseudo-counts, right and again wrong, for each of two classes
 KAPPA_FLOOR = 2.0  # with m rows of the rarer of two classes, kappa is worth at most (m + 1)² / KAPPA_FLOOR rows

@@ -1,1 +1,0 @@
-"""The tallies that a task can provide and an analysis can need, each with the formulas that read it."""
