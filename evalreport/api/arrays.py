@@ -7,8 +7,8 @@ import numpy as np
 
 from evalreport.config.schema import STORED_KEYS
 from evalreport.core.errors import DataError
-from evalreport.core.labels import Labels
-from evalreport.sources.python import columns_by_name, is_numbered, is_table, one_column, shape_of
+from evalreport.core.spelling import label_key
+from evalreport.sources.python import columns_by_name, is_numbered, is_table, named_columns, one_column, shape_of
 
 
 class Arrays:
@@ -33,9 +33,8 @@ class Arrays:
             if values not in self._features:
                 raise DataError(f'{role}: "{values}" is not a column of features. Pass the values themselves.')
             return values
-        values = one_column(values, role)
+        name, values = name or _own_name(values) or role, one_column(values, role)
         self._check_rows(role, values)
-        name = name or _own_name(values) or role
         if name in self._features and _equal(self.columns[name], values):
             return name
         while name.casefold() in map(str.casefold, self.columns):
@@ -76,8 +75,8 @@ class Arrays:
         """The keys of a dict of predictions, unless they are classes."""
         if not isinstance(values, Mapping):
             return []
-        labels = Labels(map(str, self._labels()))
-        return [] if any(labels.alike(str(name)) for name in values) else list(values)
+        labels = {label_key(str(label)) for label in self._labels()}
+        return [] if any(label_key(str(name)) in labels for name in values) else list(values)
 
     def _by_class(self, values: Any, role: str, classes: Any) -> dict[str, Any]:
         """Unnamed columns are in the order of `classes` or else, as scikit-learn gives them, in sorted order."""
@@ -115,7 +114,7 @@ class Arrays:
 
 
 def _own_name(values: Any) -> str | None:
-    name = getattr(values, "name", None)
+    name = next(iter(named_columns(values)), [None])[0] if is_table(values) else getattr(values, "name", None)
     return name.strip() if isinstance(name, str) else None
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from evalreport.config.schema import Config
-from evalreport.config.values import ConfigMapping
+from evalreport.config.values import LABEL_PARAMETERS, ConfigMapping
 from evalreport.config.yaml_values import Bare, typed
 
 _ABSOLUTE = re.compile(r"(~?/[^/\s]+/|[A-Za-z]:[\\/]|\\\\\w)\S")  # in a parameter, which may be any text
@@ -46,7 +46,12 @@ def _plain(value: Any, files: dict[Path, str], is_parameter: bool = False) -> An
         }
         return given[value.short_key] if value.short_key and list(given) == [value.short_key] else given
     if isinstance(value, dict):
-        return {key if type(key) is int else str(key): _plain(item, files, is_parameter) for key, item in value.items()}
+        return {
+            key if type(key) is int else str(key): _plain(
+                item, files, is_parameter and not str(key).endswith(LABEL_PARAMETERS)
+            )
+            for key, item in value.items()
+        }
     if isinstance(value, list | tuple):
         return [_plain(item, files, is_parameter) for item in value]
     if isinstance(value, Path):

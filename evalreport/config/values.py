@@ -19,6 +19,7 @@ from pydantic import (
 from evalreport.config.yaml_values import Bare, typed
 
 MOST_CROSSED = 4
+LABEL_PARAMETERS = ("pos_label", "constant")  # of estimators: their value is a label of the data
 
 
 def as_text(value: Any) -> Any:

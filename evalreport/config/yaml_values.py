@@ -18,8 +18,8 @@ _WINDOWS_PATH = "Put a Windows path in single quotes, or use forward slashes."
 _TOO_LARGE = f"the config expands past the limit of {MOST_VALUES:,} values or {MOST_DEPTH} levels."
 _BARE = "unquoted"
 _TAGS = {_BARE, *(f"tag:yaml.org,2002:{kind}" for kind in ("str", "seq", "map"))}
-_NULLS = ("", "~", "null", "Null", "NULL")
-_WORDS = dict.fromkeys((*_NULLS, "None")) | {
+NULLS = ("", "~", "null", "Null", "NULL")
+_WORDS = dict.fromkeys((*NULLS, "None")) | {
     spelling: value
     for word, value in [("true", True), ("false", False), ("yes", True), ("no", False)]
     for spelling in (word, word.title(), word.upper())
@@ -98,7 +98,7 @@ _Loader.add_implicit_resolver(_BARE, re.compile(""), None)
 
 
 def _is_null(node: yaml.Node) -> bool:
-    return bool(node.tag == _BARE and node.value in _NULLS)
+    return bool(node.tag == _BARE and node.value in NULLS)
 
 
 @dataclass
@@ -134,10 +134,10 @@ class _Walk:
             if not isinstance(key := self.value(key_node, location, depth), str):
                 raise self.refuse(key_node, "a key must be plain text.")
             if key == "<<":
-                for other in item.value if isinstance(item, yaml.SequenceNode) else [item]:
+                for other in item.value[::-1] if isinstance(item, yaml.SequenceNode) else [item]:
                     if not isinstance(other, yaml.MappingNode):
                         raise self.refuse(key_node, "<< merges a mapping, or a list of mappings.")
-                    merged = self.value(other, location, depth) | merged
+                    merged |= self.value(other, location, depth)  # the first listed wins
                 continue
             here = (*location, str(key))
             if key in own:

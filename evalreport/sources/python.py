@@ -20,8 +20,8 @@ def named_columns(data: Any) -> list[tuple[Any, Any]]:
     """Each column of a Python object, as it is, with its name."""
     if is_table(data) and hasattr(data, "items"):
         return list(data.items())
-    if is_table(data) and hasattr(data, "__arrow_c_stream__"):
-        with suppress(pa.ArrowException):
+    if hasattr(data, "__arrow_c_stream__"):
+        with suppress(pa.ArrowException):  # a single column also has the method
             table = pa.RecordBatchReader.from_stream(data).read_all()
             return list(zip(table.column_names, table.columns, strict=True))
     raise DataError(
@@ -119,7 +119,10 @@ def as_series(values: Any) -> Any:
     import pandas as pd
 
     if hasattr(values, "__arrow_c_stream__") and not hasattr(values, "isna"):
-        return pa.chunked_array(values).to_pandas()
+        cells = pa.chunked_array(values)
+        if pa.types.is_dictionary(cells.type):  # Polars' codes are unsigned, which older pyarrow cannot give to pandas
+            cells = cells.cast(pa.dictionary(pa.int32(), cells.type.value_type, cells.type.ordered))
+        return cells.to_pandas()
     return pd.Series(np.ravel(values) if isinstance(values, np.ndarray) else values).reset_index(drop=True)
 
 

@@ -58,31 +58,41 @@ class Fit:
 
     def answer(self, inputs: pd.DataFrame, need: str | None = None) -> Output:
         """The model's answers, before any decision: all that it has, or what one need takes."""
-        matrix = self.preprocessing.transform(inputs) if self.preprocessing else _as_it_is(self.model, inputs)
-        return self.adapter.answer(self.estimator, matrix, need)
+        return self.adapter.answer(self.estimator, transformed(self.model, self.preprocessing, inputs), need)
 
 
-def fit_model(work: Workload, model: PreparedModel, rows: Subset, candidate: dict[str, Any]) -> Fit:
-    """Fit the preprocessing and the estimator to some rows."""
-    notes: list[str] = []
-    estimator, options = configured(model.estimator, candidate), {}
-    adapter, truth = model.adapter.for_fit(estimator, rows.sample)
-    inputs, weight = work.inputs(model, rows.index), _relative(rows.sample.weight)
-    strata = work.task.sorted_strata(rows.sample)
-    matrix: Any
-    if model.style:
-        preprocessing, matrix = fit_preprocessing(inputs, model.style, strata, weight)
-    else:
-        preprocessing, matrix = None, _as_it_is(model, inputs)
-    if matrix.shape[1:] == (0,):
-        estimator, *notes = adapter.without_features()
-    if weight is not None and (keyword := weight_keyword(estimator)):
-        options[keyword] = weight
-    elif weight is not None:
-        drawn = _drawn_by_weight(strata, weight, work.seed)
-        matrix, truth, notes = matrix.take(drawn, axis=0), truth[drawn], [RESAMPLED]
-    estimator.fit(matrix, truth, **options)
-    return Fit(model, estimator, adapter, preprocessing, notes)
+class TrainingSet:
+    """Some rows, preprocessed for a model. The candidates of a search share one."""
+
+    def __init__(self, work: Workload, model: PreparedModel, rows: Subset) -> None:
+        self.model, self.sample, self.seed = model, rows.sample, work.seed
+        self.strata, self.weight = work.task.sorted_strata(rows.sample), _relative(rows.sample.weight)
+        inputs = work.inputs(model, rows.index)
+        prepared: Any = (
+            fit_preprocessing(inputs, model.style, self.strata, self.weight) if model.style else (None, inputs)
+        )
+        self.preprocessing, self.matrix = prepared
+
+    def fit(self, candidate: dict[str, Any]) -> Fit:
+        """Fit the estimator, with some of its parameters changed."""
+        notes: list[str] = []
+        estimator, options = configured(self.model.estimator, candidate), {}
+        adapter, truth = self.model.adapter.for_fit(estimator, self.sample)
+        matrix = self.matrix.copy() if self.model.candidates else self.matrix  # an estimator may write to it
+        if not self.matrix.shape[1]:
+            estimator, *notes = adapter.without_features()
+        if self.weight is not None and (keyword := weight_keyword(estimator)):
+            options[keyword] = self.weight
+        elif self.weight is not None:
+            drawn = _drawn_by_weight(self.strata, self.weight, self.seed)
+            matrix, truth, notes = matrix.take(drawn, axis=0), truth[drawn], [RESAMPLED]
+        estimator.fit(matrix if self.model.style else _as_it_is(self.model, matrix), truth, **options)
+        return Fit(self.model, estimator, adapter, self.preprocessing, notes)
+
+
+def transformed(model: PreparedModel, preprocessing: Any, inputs: pd.DataFrame) -> Any:
+    """A model's columns as its estimator takes them."""
+    return preprocessing.transform(inputs) if preprocessing else _as_it_is(model, inputs)
 
 
 def as_categories(frame: pd.DataFrame) -> pd.DataFrame:
@@ -94,7 +104,7 @@ def as_categories(frame: pd.DataFrame) -> pd.DataFrame:
 def _as_it_is(model: PreparedModel, inputs: pd.DataFrame) -> Any:
     """Without preprocessing: a frame for what may go by names or types, texts for a vectoriser, else plain numbers."""
     if reads_documents(model.estimator):
-        return inputs.iloc[:, 0].astype("string").fillna("").astype(object)
+        return inputs.iloc[:, 0].astype("string").fillna("").tolist()
     names = None if model.is_trained else fitted_names(model.estimator)
     goes_by_name = bool(values_of(model.estimator, "steps")) if model.is_trained else names is not None
     if not goes_by_name and all(dtype.kind in "biuf" for dtype in inputs.dtypes):

@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from evalreport.core.errors import EvalReportError, ModelError
 from evalreport.core.rows import Output
-from evalreport.training.fitting import Fit, Workload, fit_model
+from evalreport.training.fitting import Fit, TrainingSet, Workload
 from evalreport.training.probes import Probe, Trial
 from evalreport.training.splitting.folds import Fold
 from evalreport.training.tuning import tune
@@ -78,7 +78,7 @@ def _fill(result: JobResult, work: Workload, job: Job) -> None:
     train, test = work.rows.take(job.fold.train), work.rows.take(job.fold.test)
     if model.is_trained:
         result.chosen, result.threshold, notes = tune(work, model, train)
-        fit = fit_model(work, model, train, result.chosen)
+        fit = TrainingSet(work, model, train).fit(result.chosen)
         result.notes = notes + fit.notes
     else:
         fit = Fit(model, model.estimator, model.adapter)

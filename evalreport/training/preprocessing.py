@@ -4,8 +4,8 @@ It holds only classes and functions of scikit-learn, NumPy and the standard libr
 """
 
 import warnings
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable
+from functools import partial, reduce
 from operator import attrgetter, methodcaller
 from typing import Any, Literal
 
@@ -29,6 +29,8 @@ MOST_LEVELS = 64  # a column with more categories is target-encoded
 MOST_ONE_HOT_CELLS = 50_000_000  # past this, so are the widest of the other columns
 MOST_TARGETS = 10  # target encoding takes a column for each stratum, so the rarer strata share one
 
+_DATE_FIELDS = ("elapsed", "month", "day_of_week", "hour")
+
 Style = Literal["trees", "scaled", "positive"]
 DESCRIPTIONS: dict[Style, str] = {
     "trees": "Numbers and gaps as they are; categories numbered",
@@ -45,8 +47,11 @@ def fit_preprocessing(
     parts: list[tuple[str, list[Any], Any]] = [
         (kind, steps[kind], names) for kind, names in _treatments(frame, style).items()
     ]
-    for column, dates in frame.select_dtypes("datetime").items():
-        parts += [(name, [*extract, *steps[kind]], column) for name, extract, kind in _date_fields(dates, style)]
+    dates = frame.select_dtypes("datetime")
+    for name in _DATE_FIELDS if len(dates.columns) else ():
+        values: Any = reduce(lambda cells, function: function(cells), _date_field(name, dates), dates)
+        for kind, names in _treatments(values if name == "elapsed" else values.astype(object), style).items():
+            parts.append((name, [*map(FunctionTransformer, _date_field(name, dates[names])), *steps[kind]], names))
     transformer = ColumnTransformer(
         [(f"{name} {at}", make_pipeline(*each), columns) for at, (name, each, columns) in enumerate(parts)]
     )
@@ -92,31 +97,22 @@ def _treatments(frame: pd.DataFrame, style: Style) -> dict[str, list[str]]:
 
 def _steps(style: Style) -> dict[str, list[Any]]:
     """A category that training did not see belongs to none of those that it did."""
-    floats = partial(FunctionTransformer, np.asarray, kw_args={"dtype": "float64"})
+    # scikit-learn checks an array several times faster than a frame, column by column.
+    floats, objects = (partial(FunctionTransformer, np.asarray, kw_args={"dtype": it}) for it in ("float64", "object"))
     if style == "trees":
         numbered = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan, encoded_missing_value=-1)
-        return {"numbers": [floats()], "crowded": [TargetEncoder()], "categories": [numbered]}
+        return {"numbers": [floats()], "crowded": [objects(), TargetEncoder()], "categories": [objects(), numbered]}
     scaler = MinMaxScaler(clip=True) if style == "positive" else StandardScaler()
     return {
         "numbers": [floats(), SimpleImputer(strategy="median"), scaler],
-        "crowded": [TargetEncoder(), scaler],
+        "crowded": [objects(), TargetEncoder(), scaler],
         "gaps": [floats(), MissingIndicator(features="all"), floats()],
-        "categories": [OneHotEncoder(handle_unknown="ignore", sparse_output=False)],
+        "categories": [objects(), OneHotEncoder(handle_unknown="ignore", sparse_output=False)],
     }
 
 
-def _date_fields(dates: "pd.Series[Any]", style: Style) -> Iterator[tuple[str, list[Any], str]]:
-    """The seconds since the first date, the month, the weekday and the hour: each with its steps and its treatment."""
-    functions: dict[str, list[Any]] = {
-        "elapsed": [methodcaller("sub", dates.min().to_datetime64()), methodcaller("div", np.timedelta64(1, "s"))]
-    }
-    functions |= {
-        name: [attrgetter(f"dt.{name}"), methodcaller("astype", "float64")] for name in ("month", "day_of_week", "hour")
-    }
-    for name, each in functions.items():
-        extract = [FunctionTransformer(function) for function in (*each, methodcaller("to_frame"))]
-        values = make_pipeline(*extract).fit_transform(dates)
-        yield from (
-            (name, extract, kind)
-            for kind in _treatments(values if name == "elapsed" else values.astype("category"), style)
-        )
+def _date_field(name: str, dates: pd.DataFrame) -> list[Callable[..., Any]]:
+    """The functions from columns of dates to a field of them. Time elapses from each one's first date in training."""
+    if name == "elapsed":
+        return [methodcaller("sub", dates.min().to_numpy()), methodcaller("div", np.timedelta64(1, "s"))]
+    return [methodcaller("apply", attrgetter(f"dt.{name}")), methodcaller("astype", "float64")]

@@ -8,7 +8,7 @@ from evalreport.core.errors import EvalReportError, ModelError
 from evalreport.core.rows import Output
 from evalreport.stats.measure import defined_mean
 from evalreport.training.estimators.preparation import PreparedModel
-from evalreport.training.fitting import Workload, fit_model
+from evalreport.training.fitting import TrainingSet, Workload, transformed
 from evalreport.training.splitting.folds import Fold, Subset
 
 ENOUGH_OF_EACH_STRATUM = 500  # once this many rows have been held out, further inner fits add little
@@ -23,17 +23,10 @@ def tune(work: Workload, model: PreparedModel, rows: Subset) -> tuple[dict[str, 
     folds = _inner_folds(work, rows)
     metric, samples = task.metric(work.usable_metric(model)), [work.rows.sample.take(fold.test) for fold in folds]
     held_out = work.rows.sample.take(np.concatenate([fold.test for fold in folds]))
+    candidates = model.candidates or [{}]
+    answered, failures = _held_out_answers(work, model, folds, candidates)
     best: tuple[float, dict[str, Any], float | None] | None = None
-    failures = []
-    for candidate in model.candidates or [{}]:
-        try:
-            fits = (fit_model(work, model, work.rows.take(fold.train), candidate) for fold in folds)
-            answers = [fit.answer(work.inputs(model, fold.test)) for fit, fold in zip(fits, folds, strict=True)]
-        except EvalReportError:
-            raise
-        except Exception as error:  # some combinations in a grid are commonly invalid
-            failures.append(error)
-            continue
+    for at, answers in answered.items():
         threshold = decisions.learn(held_out, Output.join(answers)) if wants_threshold else None
         pairs = zip(samples, answers, strict=True)
         mean = defined_mean(
@@ -41,13 +34,34 @@ def tune(work: Workload, model: PreparedModel, rows: Subset) -> tuple[dict[str, 
         )
         merit = -np.inf if mean is None else metric.merit(mean)
         if best is None or merit > best[0]:
-            best = merit, candidate, threshold
+            best = merit, candidates[at], threshold
     if best is None:
         raise failures[0]
     notes = ["Some combinations of the search could not be fitted, and were passed over."] if failures else []
     if best[0] == -np.inf and model.candidates:
         notes.append("The leading metric was undefined inside the training rows, so the search kept its first values.")
     return best[1], best[2], notes
+
+
+def _held_out_answers(
+    work: Workload, model: PreparedModel, folds: list[Fold], candidates: list[dict[str, Any]]
+) -> tuple[dict[int, list[Output]], list[Exception]]:
+    """Each fold's answers, by the place of each candidate that could be fitted, and why the others could not."""
+    answered: dict[int, list[Output]] = {at: [] for at in range(len(candidates))}
+    failures = []
+    for fold in folds:
+        training = TrainingSet(work, model, work.rows.take(fold.train))
+        held_out = transformed(model, training.preprocessing, work.inputs(model, fold.test))
+        for at in list(answered):
+            try:
+                fit = training.fit(candidates[at])
+                answered[at].append(fit.adapter.answer(fit.estimator, held_out.copy()))
+            except EvalReportError:
+                raise
+            except Exception as error:  # some combinations in a grid are commonly invalid
+                failures.append(error)
+                del answered[at]
+    return answered, failures
 
 
 def _inner_folds(work: Workload, rows: Subset) -> list[Fold]:

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 import evalreport
 from evalreport.analyses.comparison.compute import OVERWHELMING
-from evalreport.training import jobs
+from evalreport.training.fitting import TrainingSet
 from evalreport.training.trainer import Trainer
 
 QUICK = {"sections": "summary"}
@@ -107,8 +107,8 @@ def learners(monkeypatch):
 
     def run(shifts, rows=600, seed=0, **keys):
         fits = []
-        fit_model = jobs.fit_model
-        monkeypatch.setattr(jobs, "fit_model", lambda *given: fits.append(1) or fit_model(*given))
+        fit = TrainingSet.fit
+        monkeypatch.setattr(TrainingSet, "fit", lambda *given: fits.append(1) or fit(*given))
         rng = np.random.default_rng(seed)
         truth = rng.random(rows) < 0.3
         features = pd.DataFrame(rng.normal(size=(rows, 6)) + np.tile(shifts, 3) * truth[:, None]).add_prefix("x")

@@ -243,3 +243,17 @@ def test_models_may_be_a_list():
 @pytest.mark.parametrize(("keys", "title"), [({}, "Classifier evaluation"), ({"name": "loans"}, "loans")])
 def test_the_heading_without_a_title(keys, title):
     assert evaluate(probability=P, **keys).results.title == title
+
+
+def test_numbered_models_are_not_taken_for_the_classes_false_and_true():
+    truth = np.arange(40) % 2 == 1
+    results = evalreport.evaluate(truth, score={0: truth + np.arange(40) / 100, 1: np.arange(40.0)}).results
+    assert results.leaderboard == ["0", "1"] and results.overall("0", "roc_auc").value == 1
+
+
+def test_polars_keeps_its_names_and_its_categories():
+    colour = pl.Series("colour", list("pq") * 20).cast(pl.Categorical)
+    results = evalreport.evaluate(
+        pl.DataFrame({"won": [0, 1] * 20}), features=colour.to_frame(), model="decision_tree"
+    ).results
+    assert (results.data.target, results.overall("model", "accuracy").value) == ("won", 1)

@@ -204,6 +204,7 @@ def test_any_file_gives_a_config_or_a_config_error(tmp_path_factory, values, tai
         ("examples: 5", "examples.columns=[a]", "examples", {"count": 5, "columns": ["a"]}),
         ("examples: 5", "examples.count=7", "examples", 7),
         ("threshold: 0.3", "threshold.value=0.4", "threshold", 0.4),
+        ("threshold: 0.3", "threshold.top=", "threshold", 0.3),
         ("threshold: 0.3", "threshold.recall=0.9", "threshold", {"recall": 0.9}),
         (
             "threshold: {costs: {false_positive: 1, false_negative: 5}}",
@@ -226,13 +227,32 @@ def test_set_reaches_into_a_model_among_several(load, models):
     assert [(model.type, model.params) for model in config.models.values()] == [("knn", {"p": 1}), ("lda", {})]
 
 
-AWKWARD = ["\\t", "\t", "A:high", "/", "/home", "\\N", "None", "null", "1e3", "1_0", "no", "010", "~", "x: y", "#", "é"]
+AWKWARD = [
+    "\\t",
+    "\t",
+    "A:high",
+    "/",
+    "/home",
+    "/a/b",
+    "C:\\a",
+    "\\N",
+    "None",
+    "null",
+    "1e3",
+    "1_0",
+    "no",
+    "010",
+    "~",
+    "x: y",
+    "#",
+    "é",
+]
 
 
 @given(st.sampled_from(AWKWARD) | st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), max_size=4))
 def test_the_record_keeps_any_text(tmp_path_factory, text):
     dataset = {"path": "d.csv", "target": text, "positive": text, "separator": text, "labels": {text: text}}
-    model = {"type": "sklearn.dummy.DummyClassifier", "params": {"constant": text.replace(":", "").replace("\\", "")}}
+    model = {"type": "sklearn.dummy.DummyClassifier", "params": {"constant": text}}
     config = load_config({"name": "n", "dataset": dataset, "model": model, "title": text, "slices": [text]})
     path = tmp_path_factory.getbasetemp() / "record.yaml"
     path.write_text(as_yaml(recorded_values(config)), encoding="utf-8")

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from evalreport.config.values import LABEL_PARAMETERS
 from evalreport.core.errors import ModelError, did_you_mean
 from evalreport.core.rows import Codes
 from evalreport.core.spelling import as_number
@@ -45,7 +46,7 @@ def labels_in(key: str, value: Any) -> list[Any]:
     name = key.rpartition("__")[2]
     if name in ("class_weight", "class_weights", "sampling_strategy") and isinstance(value, dict):
         return list(value)
-    return [value] if name in ("pos_label", "constant") and value is not None else []
+    return [value] if name in LABEL_PARAMETERS and value is not None else []
 
 
 def number_labels(estimator: Any, numbers: dict[Any, int]) -> None:
