@@ -49,7 +49,7 @@ def _metrics(population: Population) -> dict[str, Metric]:
 def true_value(metric: Metric, everyone: ClassScored) -> Callable[[ClassScored], Any]:
     """A macro mean skips the classes that a test set lacks, so it is held to the true mean of the others."""
     metric = CATALOGUE.find("recall_macro") if metric.name == "balanced_accuracy" else metric
-    if metric.average(everyone.n_classes) != "macro":
+    if metric.average(everyone.default_average) != "macro":
         value = exact_value(metric, everyone)
         return lambda _: value
     values = np.array([exact_value(metric.bare(), side) for side in everyone.parts])

@@ -43,8 +43,8 @@ def _trial(learner: str, rows: int, seed: int) -> np.ndarray:
             fold[test] = number
             models = [LEARNERS[learner]().fit(view[train], truth[train]) for view in views]
             probabilities[:, test] = [m.predict_proba(view[test])[:, 1] for m, view in zip(models, views, strict=True)]
-            on_fresh = _output(models[0].predict_proba(fresh)[:, 1])
-            true_scores.append([point_value(metric, ClassSample(fresh_truth, 2, 1), on_fresh) for metric in METRICS])
+            on_fresh = ClassScored(ClassSample(fresh_truth, 2, 1), _output(models[0].predict_proba(fresh)[:, 1]))
+            true_scores.append([point_value(metric, on_fresh) for metric in METRICS])
     pair = [ClassScored(ClassSample(truth, 2, 1, fold=fold), _output(probability)) for probability in probabilities]
     found = [estimate(metric, pair[0]) for metric in METRICS]
     tests = [compare(*(PairedSide(metric, scored) for scored in pair), 1 / (FOLDS - 1)) for metric in METRICS]
