@@ -1,5 +1,6 @@
 """Whole processes, timed in turn."""
 
+import compileall
 import contextlib
 import os
 import statistics
@@ -14,6 +15,9 @@ import psutil
 EVALREPORT = Path(sys.executable).with_name("evalreport")
 ROOT = Path(__file__).parent.parent
 Command = Sequence[str | Path]
+
+# pip compiled the peers as it installed them, as it does our wheel. An editable install is not compiled.
+compileall.compile_dir(ROOT / "evalreport", quiet=1)
 
 _NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",

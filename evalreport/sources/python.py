@@ -20,6 +20,8 @@ def named_columns(data: Any) -> list[tuple[Any, Any]]:
     """Each column of a Python object, as it is, with its name."""
     if is_table(data) and hasattr(data, "items"):
         return list(data.items())
+    if _is_structured(data):
+        return [(name, data[name]) for name in data.dtype.names]
     if hasattr(data, "__arrow_c_stream__"):
         with suppress(pa.ArrowException):  # a single column also has the method
             table = pa.RecordBatchReader.from_stream(data).read_all()
@@ -74,7 +76,11 @@ def is_table(values: Any) -> bool:
     if hasattr(type(values), "collect"):
         raise DataError(f"a {type(values).__name__} holds no rows yet. Call .collect() on it, and pass the result.")
     is_stream = hasattr(values, "__arrow_c_stream__") and not hasattr(values, "__len__")
-    return isinstance(values, Mapping) or hasattr(values, "columns") or is_stream
+    return isinstance(values, Mapping) or hasattr(values, "columns") or is_stream or _is_structured(values)
+
+
+def _is_structured(values: Any) -> bool:
+    return isinstance(values, np.ndarray) and values.dtype.names is not None
 
 
 def is_numbered(table: Any) -> bool:

@@ -51,7 +51,8 @@ class Trainer:
         used = {column for model in models for column in model.columns}
         self.censor = Censor(dataset.frame)
         self.frame = as_categories(dataset.frame[[column for column in dataset.frame.columns if column in used]])
-        features = self.frame[dataset.features if any(model.style for model in models) else []]
+        # The copy consolidates columns of one type into a block, so that taking rows is not paid for by column.
+        features = self.frame[dataset.features if any(model.style for model in models) else []].copy()
         frame = untouched_frame(dataset)[
             list(dict.fromkeys(it for model in models if not model.style for it in model.columns))
         ]

@@ -107,7 +107,9 @@ def test_several_models_of_every_kind():
     assert not hasattr(pipeline[-1], "classes_")
 
 
-@pytest.mark.parametrize("wrap", [np.asarray, np.ndarray.tolist, pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize(
+    "wrap", [np.asarray, np.ndarray.tolist, pd.DataFrame, pl.DataFrame, lambda X: np.rec.fromarrays(X.T)]
+)
 def test_features_of_every_kind_equal_the_built_in_data(wrap):
     X, y = load_iris(return_X_y=True)
     keys = {"metrics": ["log_loss"], "sections": ["metrics"]}

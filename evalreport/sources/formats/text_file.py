@@ -13,6 +13,7 @@ from evalreport.core.spelling import quoted
 from evalreport.sources.limits import MOST_TEXT_BYTES, check_limit, most_unpacked_bytes
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_ASSUMED = "The file was read as Windows-1252 text. If letters look wrong, set dataset.encoding."
 
 
 def read_text(path: Path, encoding: str | None) -> tuple[bytes, list[str]]:
@@ -20,17 +21,18 @@ def read_text(path: Path, encoding: str | None) -> tuple[bytes, list[str]]:
     content = _unpacked(path)
     if not content or content.isspace():
         raise DataError(f"{path}: the file is empty.")
-    used = (
+    used = (  # chardet names no encoding for text with many control characters, such as Hive's separator
         encoding or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content))["encoding"] or "utf-8"
     )
     try:
-        text = content.decode(used).encode()
+        text = content.decode(used)
     except LookupError:
         raise DataError(f"{path}: dataset.encoding {quoted(used)} is unknown. Use a name such as cp1250.") from None
     except ValueError:
         raise DataError(f"{path}: this is not {used} text. Save it as UTF-8, or set dataset.encoding.") from None
+    del content  # or the file would be in memory three times
     is_assumed = encoding is None and codecs.lookup(used).name == "cp1252"
-    return text, ["The file was read as Windows-1252 text. If letters look wrong, set dataset.encoding."] * is_assumed
+    return text.encode(), [_ASSUMED] * is_assumed
 
 
 def _unpacked(path: Path) -> bytes:

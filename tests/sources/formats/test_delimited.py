@@ -181,3 +181,15 @@ def test_any_damage_gives_a_dataset_or_one_of_our_errors(load, at, length, patch
 def test_a_byte_order_mark_is_no_part_of_the_table(load, file, text, encoding):
     dataset = load(f"\ufeff{text}".encode(encoding or "utf-8"), file=file, encoding=encoding)
     assert dataset.stored["m"].score.tolist() == [0.2, 0.9]
+
+
+def test_a_control_character_may_be_the_separator(load):
+    """As in Hive's text files, which the detector takes for binary."""
+    dataset = load(CLEAN.replace(",", "\x01"), separator="\x01", config=SLICED)
+    assert dataset.stored["m"].score.tolist() == [0.9, 0.2, 0.4, 0.6]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_only_accent_may_stand_at_the_end_of_a_long_file(load, encoding):
+    text = "y,p,town\n" + "1,0.9,Bern\n0,0.2,Bern\n" * 20_000 + "1,0.9,Zürich\n0,0.2,Zürich\n" * 20
+    assert "Zürich" in load(text.encode(encoding), config=SLICED).slices["town"].names
