@@ -18,10 +18,10 @@ PYTHON_SOURCE = "a table in Python"
 
 def named_columns(data: Any) -> list[tuple[Any, Any]]:
     """Each column of a Python object, as it is, with its name."""
-    if is_table(data) and hasattr(data, "items"):
-        return list(data.items())
     if _is_structured(data):
         return [(name, data[name]) for name in data.dtype.names]
+    if is_table(data) and hasattr(data, "items"):
+        return list(data.items())
     if hasattr(data, "__arrow_c_stream__"):
         with suppress(pa.ArrowException):  # a single column also has the method
             table = pa.RecordBatchReader.from_stream(data).read_all()

@@ -259,3 +259,8 @@ def test_polars_keeps_its_names_and_its_categories():
         pl.DataFrame({"won": [0, 1] * 20}), features=colour.to_frame(), model="decision_tree"
     ).results
     assert (results.data.target, results.overall("model", "accuracy").value) == ("won", 1)
+
+
+def test_a_record_array_may_have_a_field_called_items():
+    report = evaluate(features=np.rec.fromarrays([P, P[::-1]], names="items,price"), model="lda")
+    assert [column.name for column in report.results.data.columns] == ["items", "price"]

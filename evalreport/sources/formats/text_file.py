@@ -26,13 +26,14 @@ def read_text(path: Path, encoding: str | None) -> tuple[bytes, list[str]]:
     )
     try:
         text = content.decode(used)
+        del content  # or the file would be in memory three times
+        encoded = text.encode()
     except LookupError:
         raise DataError(f"{path}: dataset.encoding {quoted(used)} is unknown. Use a name such as cp1250.") from None
     except ValueError:
         raise DataError(f"{path}: this is not {used} text. Save it as UTF-8, or set dataset.encoding.") from None
-    del content  # or the file would be in memory three times
     is_assumed = encoding is None and codecs.lookup(used).name == "cp1252"
-    return text.encode(), [_ASSUMED] * is_assumed
+    return encoded, [_ASSUMED] * is_assumed
 
 
 def _unpacked(path: Path) -> bytes:

@@ -193,3 +193,8 @@ def test_a_control_character_may_be_the_separator(load):
 def test_the_only_accent_may_stand_at_the_end_of_a_long_file(load, encoding):
     text = "y,p,town\n" + "1,0.9,Bern\n0,0.2,Bern\n" * 20_000 + "1,0.9,Zürich\n0,0.2,Zürich\n" * 20
     assert "Zürich" in load(text.encode(encoding), config=SLICED).slices["town"].names
+
+
+def test_text_that_decodes_to_a_lone_surrogate_is_refused(load):
+    with pytest.raises(InputError, match="this is not utf-7 text"):
+        load(b"y,p,town\n1,0.9,+2AA-\n0,0.2,Bern\n", encoding="utf-7")
