@@ -41,7 +41,8 @@ from evalreport.results.estimates import BASELINE
 MOST_MODELS = 50
 CROSS = " × "
 DEFAULT_FOLDS = 5
-NUMBER_KEYS = ("probability", "score", "confidence")
+CLASS_KEYS = ("probability", "score", "logits")  # each takes a column, a pattern, or a column for each class
+NUMBER_KEYS = (*CLASS_KEYS, "confidence")
 TASK_KEYS = frozenset(
     {"positive", "classes", "labels", "threshold", "examples", *NUMBER_KEYS}
 )  # not every task takes them
@@ -119,13 +120,15 @@ class ModelConfig(ConfigMapping):
     classes: Texts | None = Field(
         None,
         min_length=2,
-        description="For a fitted model that knows its classes by number only: their names, in order.",
+        description="The classes in order, for a column of vectors or a fitted model that knows them by number only.",
     )
     predicted: Text | None = Field(None, description="The column of predicted labels. It wins over a default cut.")
     probability: ColumnSpec | None = Field(
-        None, description="The positive class's column, a pattern such as `p_*`, or a column for each class."
+        None,
+        description="The positive class's column, a pattern such as `p_*`, a column for each class, or one of vectors.",
     )
     score: ColumnSpec | None = Field(None, description="As `probability`, for numbers that only rank.")
+    logits: ColumnSpec | None = Field(None, description="As `probability`, before the softmax or the sigmoid.")
     confidence: Text | None = Field(None, description="With `predicted`, two classes: that label's probability.")
 
     @property
@@ -138,14 +141,14 @@ class ModelConfig(ConfigMapping):
         numbers = self.given(*NUMBER_KEYS)
         sources = self.given("type", "path") + (self.given("predicted") + numbers)[:1]
         if not sources:
-            raise ValueError("say where the model comes from: type, path, predicted, probability or score")
+            raise ValueError("say where the model comes from: type, path, predicted, probability, logits or score")
         for clash in (sources, numbers):
             if len(clash) > 1:
                 raise ValueError(f"give {clash[0]} or {clash[1]}, not both")
         if self.confidence is not None and self.predicted is None:
             raise ValueError("confidence needs predicted: it is the probability of the predicted label")
-        if self.is_stored and self.classes:
-            raise ValueError("classes goes with a fitted model: stored predictions name their classes")
+        if self.is_stored and self.classes and not self.given(*CLASS_KEYS):
+            raise ValueError("classes goes with a fitted model or a column of vectors: labels name their classes")
         if self.type is None and (self.params or self.search or self.preprocess):
             raise ValueError("params, search and preprocess go with type: only such a model is trained")
         return self

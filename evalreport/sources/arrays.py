@@ -43,9 +43,16 @@ def from_values(values: Sequence[Any]) -> ArrowArray:
     if all(issubclass(kind, int | float | np.number) and kind is not bool for kind in kinds) or kinds == {str}:
         with suppress(pa.ArrowException, OverflowError, UnicodeError):  # such as an integer past 64 bits
             return pa.array(values)
-    if kinds <= {list, dict}:
-        return pa.nulls(len(values), pa.list_(pa.null()))
+    if kinds <= {list, tuple, dict, np.ndarray}:
+        return _nested(values)
     return from_texts([cell_text(value) for value in values])
+
+
+def _nested(values: Sequence[Any]) -> ArrowArray:
+    """Lists or objects. Those with no Arrow type in common keep only the fact that they are no plain values."""
+    with suppress(pa.ArrowException, OverflowError, UnicodeError, TypeError):
+        return pa.array(values)
+    return pa.nulls(len(values), pa.list_(pa.null()))
 
 
 def cell_text(value: Any) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evalreport.config import Config, ModelConfig
 from evalreport.config.origin import Location
-from evalreport.config.schema import NUMBER_KEYS, STORED_KEYS
+from evalreport.config.schema import CLASS_KEYS, NUMBER_KEYS, STORED_KEYS
 from evalreport.core.errors import ConfigError, did_you_mean
 from evalreport.core.spelling import fold, quoted, quoted_list
 from evalreport.sources.table import Request, Scan, Table
@@ -21,7 +21,7 @@ def is_trained(config: Config) -> bool:
 
 
 def number_key(model: ModelConfig) -> str | None:
-    """Which of probability, score and confidence a stored model gives."""
+    """Which of probability, score, logits and confidence a stored model gives."""
     return next(iter(model.given(*NUMBER_KEYS)), None)
 
 
@@ -60,7 +60,7 @@ def request_for(config: Config, scan: Scan | None) -> Request:
     """What to read: the named columns, and the others only if they may be features or identify subjects."""
     named = [*role_columns(config), *listed_columns(config)]
     as_written = {"target", "group", "column", "predicted", "categorical", "columns"}
-    patterns = [getattr(model, key) for model in config.models.values() for key in ("probability", "score")]
+    patterns = [getattr(model, key) for model in config.models.values() for key in CLASS_KEYS]
     if needs_features(config) and config.dataset.features is None:
         patterns = ["*"]
     return Request(

@@ -83,6 +83,14 @@ class Header:
 
 
 @dataclass(frozen=True)
+class Pairing:
+    """In a long table, the rows in which each model answers for the same cases."""
+
+    case: Codes  # of each row
+    rows: dict[str, Codes]  # by model, its row for each case
+
+
+@dataclass(frozen=True)
 class Table:
     """Columns as their source typed them, and the way back from a row to its place in the source."""
 
@@ -94,6 +102,7 @@ class Table:
     decimal_marks: frozenset[str] = frozenset()  # that the format or the columns already parsed are known to use
     count_blank_rows: Callable[[], int] = lambda: 0  # those with no cell at all, in the columns read or not
     kept: Codes | None = None  # the rows still in use; None for all
+    pairing: Pairing | None = None
 
     @cached_property
     def size(self) -> int:
@@ -120,6 +129,12 @@ class Table:
         if rows.all():
             return self
         return replace(self, kept=self.places[rows])
+
+    def of_model(self, model: str) -> Self:
+        """The rows that hold a stored model's answers for those in use. They differ only in a long table."""
+        if self.pairing is None or model not in self.pairing.rows:
+            return self
+        return replace(self, kept=self.pairing.rows[model][self.pairing.case[self.places]])
 
     def place(self, row: int | None) -> str:
         """Where a row in use stands in the source."""

@@ -71,6 +71,11 @@ class Columns:
         kept._held = {name: column.keep(rows) for name, column in self._held.items()}
         return kept
 
+    def of_model(self, model: str) -> "Columns":
+        """The same for the rows that hold a stored model's answers."""
+        table = self.table.of_model(model)
+        return self if table is self.table else Columns(table, self.options)
+
     def aside(self, rows: Mask | None = None) -> "Columns":
         """The same, or some of the rows, for a look that leaves no note."""
         table = replace(self.table, notes=[])
