@@ -13,14 +13,14 @@ from evalreport.tracking.history.archive import Archive
 from evalreport.tracking.history.reference import Past
 from evalreport.training.splitting.found_roles import settle_group, settle_time
 from evalreport.training.stage import predict, set_up
-from evalreport.validation import check_against_target
+from evalreport.validation import check_against_data
 from evalreport.workers import Progress, Workers
 
 
 def load(config: Config, data: Any = None, precedent: Precedent | None = None) -> Dataset:
     """Read the data and find its groups. The config is checked against its target before anything is trained."""
     dataset = load_dataset(config, data, precedent)
-    check_against_target(config, dataset.task)
+    check_against_data(config, dataset.task, list(dataset.models))
     return settle_group(config, dataset)
 
 

@@ -40,13 +40,14 @@ def load_config(
         origin.problems.append((("dataset", "task"), f'unknown task "{name}". {did_you_mean(name, tasks())}'))
         name = None
     task = task_named(name, builtin)
-    if builtin is not None and (isinstance(values["dataset"], dict) or "." not in builtin):
+    if builtin is not None and (isinstance(values["dataset"], dict) or not {".", "/"} & set(builtin)):
         found = builtin_problems(str(builtin), typed(_mapping(dataset.get("params"))), task.datasets)
         origin.problems += [(("dataset", *location), message) for location, message in found]
     origin.problems += [*_model_problems(values, origin, task), *_metric_problems(values, origin, task)]
     origin.problems += _section_problems(values, origin)
     if config is not None:
         origin.problems += [*_key_problems(config, task), *_gate_problems(config, task), *_finding_problems(config)]
+        origin.problems += _query_problems(config)
         if not config.slices:
             origin.problems += [
                 (at, f"{name} compares the values of a column. List one under slices.")
@@ -57,13 +58,14 @@ def load_config(
     return config
 
 
-def check_against_target(config: Config, task: Task) -> None:
-    """Refuse gates on a class that the data does not have, and disparity where no class is the positive one."""
+def check_against_data(config: Config, task: Task, models: list[str]) -> None:
+    """Refuse gates on a class or a model that the data does not have, and disparity with no positive class."""
     problems: list[tuple[Location, str]] = [
         (("gates", at, "class"), problem)
         for at, gate in enumerate(config.gates)
         if gate.label is not None and (problem := _class_problem(gate, gate.label, config, task))
     ]
+    problems += _gated_model_problems(config, models)
     for location, name in _disparities(config, type(task)) if task.positive is None else ():
         problems.append((location, f"{name} needs two classes, but the data has {len(task.classes):,}."))
     if problems:
@@ -143,14 +145,27 @@ def _key_problems(config: Config, task: type[Task]) -> Problems:
 
 
 def _gate_problems(config: Config, task: type[Task]) -> Problems:
+    if config.by is None:  # or else the data names the models
+        yield from _gated_model_problems(config, list(config.models))
     for at, gate in enumerate(config.gates):
-        for key, known in (("model", [*config.models]), ("against", [*config.models, BASELINE])):
-            if (name := getattr(gate, key)) is not None and name not in known:
-                yield ("gates", at, key), f'no model of yours is named "{name}". {did_you_mean(name, known)}'
-        if list(config.models) == [gate.against]:
-            yield ("gates", at, "against"), "there is no other model to hold against it."
         for rule, message in _limit_problems(gate, config, task) if gate.is_on_metric else ():
             yield ("gates", at, rule), message
+
+
+def _gated_model_problems(config: Config, models: list[str]) -> Problems:
+    for at, gate in enumerate(config.gates):
+        for key, known in (("model", models), ("against", [*models, BASELINE])):
+            if (name := getattr(gate, key)) is not None and name not in known:
+                yield ("gates", at, key), f'no model of yours is named "{name}". {did_you_mean(name, known)}'
+        if models == [gate.against]:
+            yield ("gates", at, "against"), "there is no other model to hold against it."
+
+
+def _query_problems(config: Config) -> Problems:
+    for location, source in ((("dataset",), config.dataset), (("dataset", "join"), config.dataset.join)):
+        if source and source.database and source.query is not None and not config.origin.allow_code:
+            remedy = "If you trust it, pass --allow-code. A table or a view needs no such flag."
+            yield (*location, "query"), f"a query runs code on the server. {remedy}"
 
 
 def _limit_problems(gate: GateConfig, config: Config, task: type[Task]) -> Iterator[tuple[str, str]]:

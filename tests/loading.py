@@ -1,5 +1,8 @@
 """Fixtures that read data."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from evalreport.core.errors import InputError
@@ -46,3 +49,30 @@ def as_csv():
         return f"y{separator}{name}\n" + "".join(f'{at % 2}{separator}"{cell}"\n' for at, cell in enumerate(cells))
 
     return as_csv
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text, bytes or a frame to a path under the test's folder, in the format that its ending names."""
+
+    def write(name, content):
+        (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, str | bytes):
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        elif path.suffix == ".jsonl":
+            content.to_json(path, orient="records", lines=True, double_precision=15, date_format="iso")
+        elif path.suffix == ".feather":
+            content.reset_index(drop=True).to_feather(path)
+        elif path.suffix == ".db":
+            with closing(sqlite3.connect(path)) as database:
+                content.to_sql("scores", database, index=False)
+        else:
+            writers = {".parquet": content.to_parquet, ".xlsx": content.to_excel}
+            writers.get(path.suffix, content.to_csv)(path, index=False)
+        return path
+
+    return write
+
+
+def scores(dataset, model="m"):
+    return dataset.stored[model].score.tolist()

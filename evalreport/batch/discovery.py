@@ -51,9 +51,9 @@ def name_reports(configs: Iterable[Path], settings: Sequence[str]) -> dict[Path,
 
 def _check_is_config(path: Path) -> None:
     """Name the command for a results file or a table. Any other file may be a config, even one in JSON."""
-    from evalreport.sources.formats.catalogue import FORMATS
+    from evalreport.sources.formats.catalogue import FORMATS, bare_name
 
-    name, argument = path.name.lower().removesuffix(".gz"), shlex.quote(path.as_posix())
+    name, argument = bare_name(path.name), shlex.quote(path.as_posix())
     if name.endswith(".json"):
         with suppress(OSError), path.open("rb") as file:
             if b'"schema_version"' in file.read(100):

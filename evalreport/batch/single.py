@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evalreport.config import Config
+from evalreport.config.places import listed
 from evalreport.core.files import remove_abandoned, write_together, writing
 from evalreport.report import Renderer
 from evalreport.results.envelope import Results
@@ -51,7 +52,9 @@ def run_config(
 
 
 def _inputs(path: Path, config: Config) -> list[Path]:
-    named = [config.dataset.path, config.split and config.split.test, *(model.path for model in config.models.values())]
+    dataset = config.dataset
+    places = [dataset.path, dataset.join.path if dataset.join else None, config.split.test if config.split else None]
+    named = [*(place for each in places for place in listed(each)), *(model.path for model in config.models.values())]
     return [path, *(config.resolve(file) for file in named if isinstance(file, Path))]
 
 

@@ -28,7 +28,7 @@ def _check(path: Path, settings: Sequence[str], allow_code: bool) -> int:
         return failure.status
     sizes = [plural(dataset.info.rows, "row")]
     sizes += [plural(len(dataset.task.classes), "class", "classes")] if dataset.task.classes else []
-    say(f"{path}: ok. {', '.join(sizes)}, {plural(len(config.models), 'model')}.")
+    say(f"{path}: ok. {', '.join(sizes)}, {plural(len(dataset.models), 'model')}.")
     for note in data_notes(dataset.info):
         say(f"  {note}")
     return 0

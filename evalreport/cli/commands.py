@@ -23,7 +23,9 @@ _out = click.option(
 _settings = click.option(
     "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Override a key, as in --set split.folds=10."
 )
-_allow_code = click.option("--allow-code", is_flag=True, help="Let configs import any code and load pickles.")
+_allow_code = click.option(
+    "--allow-code", is_flag=True, help="Let configs import code, load pickles and query servers."
+)
 _static = click.option("--static", is_flag=True, help="Leave the scripts out of the page.")
 _open = click.option("--open", "open_after", is_flag=True, help="Open the result in a browser.")
 
@@ -86,11 +88,11 @@ def run(paths: tuple[Path, ...], **options: Any) -> int:
 
 
 @commands.command()
-@click.argument("data", type=_PATH)
+@click.argument("data")
 @click.option("--target", metavar="COLUMN", help="The column with the true class. Without it, likely ones are listed.")
 @click.option("-o", "--output", type=_PATH, metavar="FILE", help="Write the config to a new file.")
-def init(data: Path, target: str | None, output: Path | None) -> None:
-    """Print a commented, working config for a table."""
+def init(data: str, target: str | None, output: Path | None) -> None:
+    """Print a commented, working config for a file, a folder or a glob."""
     from evalreport.cli.init import init_command
 
     init_command(data, target, output)

@@ -12,7 +12,7 @@ from evalreport.core.files import write_atomically
 from evalreport.scaffold.command import propose_config
 
 
-def init_command(data: Path, target: str | None, output: Path | None) -> None:
+def init_command(data: str, target: str | None, output: Path | None) -> None:
     """Propose a config. It is UTF-8 in any locale, since it is bound for a file."""
     if output is None:
         click.echo(propose_config(data, target, Path()).encode(), nl=False)

@@ -20,6 +20,7 @@ _COLOURS = {"critical": "red", "warning": "yellow", "note": None}
 def data_notes(info: DataInfo) -> Iterator[str]:
     """Whatever was assumed or left out in reading the data."""
     yield from info.notes
+    yield from [info.join.sentence] if info.join else []
     yield from info.found_notes
     yield from (f"Left out {display.plural(rows, 'row')}: {reason}." for reason, rows in info.dropped.items() if rows)
     for reason in dict.fromkeys(column.left_out for column in info.columns if column.left_out):

@@ -1,13 +1,7 @@
 """YAML to `Config`."""
 
+from evalreport.config.dataset import DatasetConfig
 from evalreport.config.gates import GateConfig
-from evalreport.config.schema import (
-    Config,
-    DatasetConfig,
-    ExamplesConfig,
-    ModelConfig,
-    SplitConfig,
-    ThresholdConfig,
-)
+from evalreport.config.schema import Config, ExamplesConfig, ModelConfig, SplitConfig, ThresholdConfig
 
 __all__ = ["Config", "DatasetConfig", "ExamplesConfig", "GateConfig", "ModelConfig", "SplitConfig", "ThresholdConfig"]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from evalreport.config.dataset import DatasetConfig
 from evalreport.config.schema import Config
 from evalreport.config.values import ConfigMapping
 
@@ -16,7 +17,8 @@ def json_schema(names: Mapping[str, Sequence[str]] | None = None) -> dict[str, A
     definitions, keys = schema["$defs"], schema["properties"]
     definitions["DatasetConfig"]["properties"]["name"]["examples"] = list(names.get("datasets", ()))
     definitions["ModelConfig"]["properties"]["type"]["examples"] = list(names.get("models", ()))
-    for mapping in ConfigMapping.__subclasses__():
+    mappings: list[type[ConfigMapping]] = [*ConfigMapping.__subclasses__(), DatasetConfig]
+    for mapping in mappings:
         if mapping.short_key:
             whole = definitions[mapping.__name__]
             definitions[mapping.__name__] = {"anyOf": [whole["properties"][mapping.short_key], whole]}

@@ -1,12 +1,15 @@
 """Where a config came from, down to the line of each key."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from evalreport.core.errors import ConfigError
 
 Location = tuple[str | int, ...]
+
+_LOGIN = re.compile(r'(?<=://)([^\s/"]*:|\S*[@?])[^\s"]*')  # the rest of a URL that may hold one
 
 
 @dataclass
@@ -30,9 +33,9 @@ class Origin:
         return self.places.get(location, str(self.path or "config"))
 
     def describe(self, location: Location, message: str) -> str:
-        """A problem as `file:line: key: message`."""
+        """A problem as `file:line: key: message`. A password that was put in the wrong place is not repeated."""
         key = ".".join(str(part) for part in location)
-        return ": ".join(part for part in (self.place(location), key, message) if part)
+        return ": ".join(part for part in (self.place(location), key, _LOGIN.sub("...", message)) if part)
 
     def raise_problems(self) -> None:
         """Report every problem at once, in the order of the file."""

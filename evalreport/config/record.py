@@ -1,14 +1,17 @@
-"""A config as the report records it: what was set, without folders or the contents of Python objects.
+"""A config as the report records it: what was set, without folders, buckets, queries or the contents of Python objects.
 
 Given its data, the record runs again, so every other value keeps its text and its type.
 """
 
+import hashlib
 import re
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import yaml
 
+from evalreport.config.dataset import SourceConfig
+from evalreport.config.places import Place, StoreUrl
 from evalreport.config.schema import Config
 from evalreport.config.values import LABEL_PARAMETERS, ConfigMapping
 from evalreport.config.yaml_values import Bare, typed
@@ -36,7 +39,7 @@ def as_yaml(values: dict[str, Any], sort_keys: bool = False) -> str:
     return yaml.dump(values, None, _Dumper, sort_keys=sort_keys, allow_unicode=True, default_flow_style=None, width=100)
 
 
-def _plain(value: Any, files: dict[Path, str], is_parameter: bool = False) -> Any:
+def _plain(value: Any, files: dict[Place, str], is_parameter: bool = False) -> Any:
     if isinstance(value, ConfigMapping):
         fields = {name: field for name, field in type(value).model_fields.items() if name in value.model_fields_set}
         given = {
@@ -44,6 +47,8 @@ def _plain(value: Any, files: dict[Path, str], is_parameter: bool = False) -> An
             for name, field in fields.items()
             if (item := getattr(value, name)) is not None and not (isinstance(item, list) and item == field.default)
         }
+        if isinstance(value, SourceConfig):
+            given |= _database_keys(value)
         return given[value.short_key] if value.short_key and list(given) == [value.short_key] else given
     if isinstance(value, dict):
         return {
@@ -54,7 +59,7 @@ def _plain(value: Any, files: dict[Path, str], is_parameter: bool = False) -> An
         }
     if isinstance(value, list | tuple):
         return [_plain(item, files, is_parameter) for item in value]
-    if isinstance(value, Path):
+    if isinstance(value, Path | StoreUrl):
         return files.setdefault(value, _file_name(value, files))
     if isinstance(value, str):
         return PureWindowsPath(value).name if is_parameter and _ABSOLUTE.match(value) else str(value)
@@ -63,8 +68,16 @@ def _plain(value: Any, files: dict[Path, str], is_parameter: bool = False) -> An
     return value.item() if getattr(value, "ndim", None) == 0 else getattr(value, "__name__", type(value).__name__)
 
 
-def _file_name(path: Path, others: dict[Path, str]) -> str:
+def _database_keys(source: SourceConfig) -> dict[str, str]:
+    """A query may hold hosts, logins and people's identifiers, so its digest stands for it."""
+    if source.query is not None:
+        return {"query": f"not recorded; its digest is {hashlib.sha256(source.query.encode()).hexdigest()[:12]}"}
+    return {"table": source.label} if source.database else {}
+
+
+def _file_name(path: Place, others: dict[Place, str]) -> str:
     """A folder may hold a user's name, and a relative one may climb into such a folder. Namesakes are kept apart."""
-    is_nearby = not (PureWindowsPath(path).anchor or path.as_posix().startswith(("..", "~")))
-    name = path.as_posix() if is_nearby else path.name
+    name = path.name
+    if isinstance(path, Path) and not (PureWindowsPath(path).anchor or path.as_posix().startswith(("..", "~"))):
+        name = path.as_posix()
     return f"{len(others) + 1}/{name}" if name in others.values() else name

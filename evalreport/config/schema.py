@@ -1,8 +1,8 @@
-"""Every config key, with its default and its description. The reference and the JSON Schema follow from it."""
+"""The keys of a config, each with its default and its description. The reference and the JSON Schema follow from it."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -13,8 +13,10 @@ from pydantic import (
     model_validator,
 )
 
+from evalreport.config.dataset import DatasetConfig
 from evalreport.config.gates import GateConfig
 from evalreport.config.origin import Location, Origin
+from evalreport.config.places import Places
 from evalreport.config.values import (
     ColumnSpec,
     ConfigMapping,
@@ -22,7 +24,6 @@ from evalreport.config.values import (
     MetricName,
     Number,
     Params,
-    Role,
     Share,
     SliceSpec,
     Text,
@@ -47,56 +48,6 @@ TASK_KEYS = frozenset(
     {"positive", "classes", "labels", "threshold", "examples", *NUMBER_KEYS}
 )  # not every task takes them
 STORED_KEYS = ("predicted", *NUMBER_KEYS)  # the keys of a model that name its columns
-
-
-class DatasetConfig(ConfigMapping):
-    """The data, and the roles of its columns."""
-
-    short_key = "name"
-
-    name: str | None = Field(None, description="A built-in dataset.")
-    params: Params = Field({}, description="Passed to the built-in dataset's loader.")
-    path: UserPath | None = Field(None, description="A table, relative to the config file.")
-    task: str | None = Field(None, description="What is predicted: `classification`, which is the default.")
-    target: Text | None = Field(None, description="The column with the true class.")
-    positive: Text | None = Field(None, description="Of two classes, the one to detect.")
-    classes: Texts | None = Field(None, min_length=2, description="Every class, in the order and spelling to show.")
-    labels: dict[Text, Text] = Field({}, description="Display names for classes.")
-    missing: Texts = Field([], description="More spellings of a missing cell.")
-    features: Texts | None = Field(None, min_length=1, description="The only columns to train on.")
-    exclude: Texts = Field([], description="Columns not to train on.")
-    categorical: Texts = Field([], description="Columns to read as categories, although they look like numbers.")
-    weight: Text | None = Field(None, description="A column of sampling weights, for fitting and for every metric.")
-    group: Role = Field(
-        None, description="A column whose values are never on both sides of a split. Found unasked, unless `false`."
-    )
-    time: Role = Field(
-        None, description="A column by which test rows are later than training rows. Found unasked, unless `false`."
-    )
-    sheet: Text | None = Field(None, description="The sheet of a workbook, where several fit.")
-    encoding: str | None = Field(None, description="The file's encoding, if not UTF-8, UTF-16 or Windows-1252.")
-    separator: str | None = Field(None, description="What separates the cells, where that is ambiguous.")
-    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark, where `1.250` is ambiguous.")
-    day_first: bool | None = Field(None, description="Whether `03/04/2024` is in April, where that is ambiguous.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_short_form(cls, value: Any) -> Any:
-        if isinstance(value, Path) or (isinstance(value, str) and "." in value):
-            raise ValueError(f"a file needs its target column: write {{path: {value}, target: COLUMN}}")
-        return cls.expanded(value)
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.name and self.path:
-            raise ValueError("give name (a built-in dataset) or path (a file), not both")
-        if not self.name and self.target is None:
-            raise ValueError("target is missing. Name the column that holds the true class")
-        if self.params and not self.name:
-            raise ValueError("params go with name: they are passed to a built-in dataset's loader")
-        if self.features and self.exclude:
-            raise ValueError("give features or exclude, not both")
-        return self
 
 
 class ModelConfig(ConfigMapping):
@@ -130,6 +81,9 @@ class ModelConfig(ConfigMapping):
     score: ColumnSpec | None = Field(None, description="As `probability`, for numbers that only rank.")
     logits: ColumnSpec | None = Field(None, description="As `probability`, before the softmax or the sigmoid.")
     confidence: Text | None = Field(None, description="With `predicted`, two classes: that label's probability.")
+    by: Text | None = Field(
+        None, description="In a long table, the column that names the model. It needs `dataset.id`."
+    )
 
     @property
     def is_stored(self) -> bool:
@@ -149,6 +103,8 @@ class ModelConfig(ConfigMapping):
             raise ValueError("confidence needs predicted: it is the probability of the predicted label")
         if self.is_stored and self.classes and not self.given(*CLASS_KEYS):
             raise ValueError("classes goes with a fitted model or a column of vectors: labels name their classes")
+        if self.by is not None and not self.is_stored:
+            raise ValueError("by goes with stored predictions")
         if self.type is None and (self.params or self.search or self.preprocess):
             raise ValueError("params, search and preprocess go with type: only such a model is trained")
         return self
@@ -160,7 +116,7 @@ class SplitConfig(ConfigMapping):
     folds: int | None = Field(None, ge=2, le=100, description="Cross-validate; beside a test set, its training rows.")
     repeats: int = Field(1, ge=1, le=100, description="Repeat the cross-validation with other folds.")
     test_size: float | None = Field(None, gt=0, lt=1, description="The share of rows to hold out.")
-    test: UserPath | None = Field(None, description="A separate test file.")
+    test: Places | None = Field(None, description="Separate test rows, in any form that `dataset.path` takes.")
     column: Text | None = Field(None, description="A column holding `train` and `test`.")
     stratify: bool = Field(True, description="Keep the class balance the same on both sides.")
 
@@ -261,6 +217,10 @@ class Config(ConfigMapping):
             raise ValueError("model is missing. Add one, such as `model: logistic_regression`")
         if BASELINE in self.models:
             raise ValueError(f"the name {BASELINE} is taken by the no-skill model. Call yours something else")
+        if len(splitting := {model.by for model in self.models.values()} - {None}) > 1:
+            raise ValueError("every by must name the same column")
+        if splitting and self.dataset.id is None:
+            raise ValueError("by needs dataset.id: the column on which the models' rows are paired")
         self.slices = list(dict.fromkeys([*self.slices, *(gate.slice for gate in self.gates if gate.slice)]))
         self.sections = list(dict.fromkeys(self.sections))
         return self
@@ -269,6 +229,11 @@ class Config(ConfigMapping):
     def origin(self) -> Origin:
         """Where the config came from."""
         return self._origin
+
+    @property
+    def by(self) -> str | None:
+        """The column that names the model of each row, if the table is long."""
+        return next((model.by for model in self.models.values() if model.by is not None), None)
 
     @property
     def slicings(self) -> dict[str, tuple[str, ...]]:

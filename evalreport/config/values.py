@@ -83,7 +83,8 @@ def usable_name(name: object) -> str | None:
         return None
 
 
-def _possible_path(path: Path) -> Path:
+def possible_path(path: Path) -> Path:
+    """A path that a file could have."""
     if re.search(r"[\x00-\x1f]", str(path)) or any(len(os.fsencode(part)) > 255 for part in path.parts):
         raise ValueError("this cannot be a path: it holds a control character, or a name is too long")
     return path
@@ -114,7 +115,7 @@ Texts = Annotated[list[Text], BeforeValidator(as_list, json_schema_input_type=li
 Role = Annotated[str | Literal[False] | None, PlainValidator(_role, json_schema_input_type=Text)]
 SliceSpec = Annotated[str | tuple[str, ...], PlainValidator(_slicing, json_schema_input_type=list[Text] | Text)]
 Ignored = Annotated[str | dict[str, list[str]], PlainValidator(_ignored, json_schema_input_type=dict[str, Texts] | str)]
-UserPath = Annotated[Path, AfterValidator(_possible_path)]
+UserPath = Annotated[Path, AfterValidator(possible_path)]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 Share = Annotated[float, Field(gt=0, le=1)]
 Params = Annotated[dict[str, Any], BeforeValidator(typed)]

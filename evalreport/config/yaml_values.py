@@ -133,7 +133,7 @@ class _Walk:
         for key_node, item in sorted(node.value, key=lambda pair: pair[0].value != "<<"):
             if not isinstance(key := self.value(key_node, location, depth), str):
                 raise self.refuse(key_node, "a key must be plain text.")
-            if key == "<<":
+            if key == "<<" and isinstance(key, Bare):
                 for other in item.value[::-1] if isinstance(item, yaml.SequenceNode) else [item]:
                     if not isinstance(other, yaml.MappingNode):
                         raise self.refuse(key_node, "<< merges a mapping, or a list of mappings.")

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import Context, Decimal
+from functools import lru_cache
 
 # Spellings of a missing cell, in lower case. The second set is also missing, but only among numbers or dates.
 GAPS = frozenset(
@@ -30,6 +31,7 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip().strip(INVISIBLE).strip()
 
 
+@lru_cache(2**15)  # each of many files has the same names
 def fold(name: str) -> str:
     """A name without regard to case, spacing, letter width or the shape of apostrophes and dashes."""
     plain = unicodedata.normalize("NFKC", tidy(name)).casefold()

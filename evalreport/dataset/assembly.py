@@ -18,10 +18,12 @@ from evalreport.core.rows import Categories, Column
 from evalreport.core.spelling import fold
 from evalreport.dataset.dataset import Dataset, Precedent, periods
 from evalreport.dataset.fingerprint import fingerprint
+from evalreport.dataset.gathering import open_source
+from evalreport.dataset.unmatched import describe_join
 from evalreport.dataset.usable_rows import row_numbers, test_rows, usable_rows
 from evalreport.protocols.task import Task, task_named
 from evalreport.results.inputs import DataInfo
-from evalreport.sources.opening import Source, open_source
+from evalreport.sources.opening import Source
 from evalreport.sources.request import is_trained, needs_features, role_columns
 
 
@@ -48,7 +50,7 @@ def _from_source(source: Source, kind: type[Task], precedent: Precedent) -> Data
     shown = {name: _shown(columns, table.name(name)) for name in (config.examples.columns if config.examples else [])}
 
     described = describe_features(source, columns, predictions, stored, is_test) if needs_features(config) else []
-    taken = predictions | {table.name(name) for _, name in role_columns(config)}
+    taken = predictions | {table.name(name) for at, name in role_columns(config) if at != ("dataset", "id")}
     free = [] if builtin else [name for name in source.own_columns if name not in taken]
     subjects = find_subjects(columns, free, target.sample.strata, precedent.group) if options.group is None else []
     mark_subjects(described, subjects, columns)
@@ -65,6 +67,7 @@ def _from_source(source: Source, kind: type[Task], precedent: Precedent) -> Data
         dropped=dropped,
         dropped_test=dropped_test,
         notes=table.notes,
+        join=describe_join(source, table),
         columns=described,
         weight=options.weight,
         group=options.group or None,
@@ -76,6 +79,7 @@ def _from_source(source: Source, kind: type[Task], precedent: Precedent) -> Data
         task=task,
         sample=replace(target.sample, weight=weight, group=group, period=None if time is None else periods(time)),
         info=info,
+        models=config.models,
         frame=build_frame(columns, described) if described else None,
         frame_as_given=frame_as_given(source, table, described),
         features=features,

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalreport.columns.roles.subjects import Subjects
+from evalreport.config import ModelConfig
 from evalreport.core.rows import Codes, Column, Dates, Floats, Mask, Output, Rows
 from evalreport.protocols.task import Task
 from evalreport.results.inputs import DataInfo
@@ -46,6 +47,7 @@ class Dataset:
     task: Task
     sample: Rows  # the truth and the design of every row
     info: DataInfo
+    models: dict[str, ModelConfig] = field(default_factory=dict)  # the config's, with one for each value of `by`
     # Every column that a model may be given: numbers, booleans, text and dates, with NaN or NaT for gaps.
     frame: "pd.DataFrame | None" = None  # None when all models are stored predictions
     frame_as_given: "pd.DataFrame | None" = None  # the same as Python gave it, for users' own estimators

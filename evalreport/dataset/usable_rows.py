@@ -17,6 +17,8 @@ def usable_rows(source: Source, task: type[Task]) -> tuple[Columns, dict[str, in
     """The rows that can count, those left out by reason, and how many of the latter were to test."""
     options, table = source.config.dataset, source.table
     everything, unusable = task.screen(source, Columns(table, options))
+    for reason, rows in source.unusable.items():
+        unusable[reason] = rows[everything.table.places] & ~np.logical_or.reduce(list(unusable.values()))
     dropped = {reason: int(np.count_nonzero(rows)) for reason, rows in unusable.items()}
     is_used = ~np.logical_or.reduce(list(unusable.values()))
     columns = everything.keep(is_used)
@@ -43,7 +45,7 @@ def _count_test_rows(source: Source, columns: Columns) -> int:
     """Of some rows that are left out, those that the config sets aside for testing."""
     split = source.config.split
     if source.test_file is not None:
-        rows = int(np.count_nonzero(columns.table.places >= source.table.size - source.test_file.size))
+        rows = int(np.count_nonzero(columns.table.places >= source.first_test_row))
         return max(rows - source.test_file.count_blank_rows(), 0) if rows else 0
     if split is None or split.column is None:
         return 0
@@ -55,7 +57,7 @@ def test_rows(source: Source, columns: Columns) -> Mask | None:
     """Which rows are for testing, where a file or a column says so."""
     split = source.config.split
     if source.test_file is not None:
-        is_test = columns.table.places >= source.table.size - source.test_file.size
+        is_test = columns.table.places >= source.first_test_row
         if not is_test.any():
             raise DataError(f"{source.test_file.source}: no row can be scored. Test rows need their target.")
         return is_test
@@ -66,8 +68,7 @@ def row_numbers(source: Source, table: Table) -> Codes | None:
     """Each row's number among the data rows of its own file, unless they simply count from 1."""
     if source.test_file is None:
         return None if table.kept is None else table.kept + 1
-    first_test_row = source.table.size - source.test_file.size
-    return np.where(table.places < first_test_row, table.places, table.places - first_test_row) + 1
+    return np.where(table.places < source.first_test_row, table.places, table.places - source.first_test_row) + 1
 
 
 def _read_sides(columns: Columns, name: str) -> Mask:

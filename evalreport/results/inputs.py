@@ -16,18 +16,44 @@ class ColumnInfo(Struct, kw_only=True):
     repeats: bool = False  # an identifier that many rows share, such as a customer's
 
 
+class Imbalance(Struct, kw_only=True):
+    """A column in which the rows that are used plainly differ from those that the join left without a partner."""
+
+    column: str
+    distance: float  # total variation, from 0 for one distribution to 1 for no overlap
+    means: tuple[float, float] | None = None  # of numbers: in the rows that are used, and in the others
+
+
+class JoinInfo(Struct, kw_only=True):
+    """How two tables matched."""
+
+    source: str  # the joined table, named as the dataset is
+    matched: int  # the dataset's rows
+    unmatched: int
+    unused: int  # the joined table's rows that match none
+    compared: int = 0  # the columns in which imbalance was looked for
+    imbalances: list[Imbalance] = []  # the largest first
+
+    @property
+    def sentence(self) -> str:
+        """The counts of both sides."""
+        own = f"{self.matched:,} of {self.matched + self.unmatched:,} rows have a match in {self.source}"
+        return f"{own}, and {self.unused:,} of its rows {'has' if self.unused == 1 else 'have'} none here."
+
+
 class DataInfo(Struct, kw_only=True):
     """The dataset in figures."""
 
-    source: str  # a built-in's name, a file name without its folder, or "a table in Python"
+    source: str  # a built-in's name, the last part of a path, a table's name, or "a table in Python"
     builtin: bool = False
     credit: str | None = None
     target: str
     rows: int  # usable rows, training and test together
     class_rows: list[int]
-    dropped: dict[str, int] = {}  # data rows left out, by reason: "no target", "zero weight", "free text"
+    dropped: dict[str, int] = {}  # data rows left out, by reason: "no target", "zero weight" and so on
     dropped_test: int = 0  # how many of them were test rows of `split.test` or `split.column`
     notes: list[str] = []  # a sentence for each thing skipped or assumed in reading
+    join: JoinInfo | None = None
     columns: list[ColumnInfo] = []
     weight: str | None = None
     group: str | None = None

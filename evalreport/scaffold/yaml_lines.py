@@ -18,7 +18,7 @@ def _flow(value: Any) -> str:
         return "{" + ", ".join(f"{yaml_scalar(key)}: {_flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
         return f"[{', '.join(map(_flow, value))}]"
-    return yaml_scalar(value) if isinstance(value, str) else str(value)
+    return yaml_scalar(value) if isinstance(value, str) else str(value).lower()
 
 
 def yaml_scalar(text: str) -> str:

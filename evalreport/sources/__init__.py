@@ -1,1 +1,1 @@
-"""Files, built-in datasets and Python objects to one `Table` of Arrow columns."""
+"""Files, stores, databases, built-in datasets and Python objects to `Table`s of Arrow columns."""

@@ -4,6 +4,7 @@
 reading a million rows. These conversions go through buffers instead.
 """
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
@@ -13,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from evalreport.core.rows import Mask
+from evalreport.core.rows import Dates, Mask
 
 ArrowArray: TypeAlias = Any  # a pyarrow Array or ChunkedArray; pyarrow has no type annotations
 
@@ -40,6 +41,11 @@ def from_values(values: Sequence[Any]) -> ArrowArray:
     kinds = set(map(type, values)) - {type(None)}
     if kinds == {float}:
         return from_numpy(np.array(values, dtype=np.float64))
+    if not kinds:
+        return pa.nulls(len(values))
+    if kinds == {int}:
+        with suppress(TypeError, OverflowError):  # a gap, or more than 64 bits
+            return from_numpy(np.array(values, dtype=np.int64))
     if all(issubclass(kind, int | float | np.number) and kind is not bool for kind in kinds) or kinds == {str}:
         with suppress(pa.ArrowException, OverflowError, UnicodeError):  # such as an integer past 64 bits
             return pa.array(values)
@@ -70,6 +76,12 @@ def to_numpy(cells: ArrowArray, dtype: type[np.number[Any]], gap: float = 0) -> 
     chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
     filled = [pc.coalesce(chunk.cast(filler.type, safe=False), filler) for chunk in chunks if len(chunk)]
     return np.concatenate([np.empty(0, dtype), *map(np.from_dlpack, filled)])
+
+
+def to_dates(cells: ArrowArray) -> Dates:
+    """Arrow's dates or timestamps as NumPy's."""
+    moments = cells.cast(pa.timestamp("us", getattr(cells.type, "tz", None)), safe=False)
+    return to_numpy(moments, np.int64, np.iinfo(np.int64).min).view("datetime64[us]")
 
 
 def to_mask(cells: ArrowArray) -> Mask:
@@ -105,6 +117,8 @@ def is_date(cells: ArrowArray) -> bool:
 
 def to_text(cells: ArrowArray) -> ArrowArray:
     """Plain values as text, spelled as `cell_text` does. NaN becomes null."""
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(cells.type.value_type)
     if pa.types.is_boolean(cells.type):
         return pc.utf8_capitalize(cells.cast(TEXT))
     if pa.types.is_floating(cells.type):
@@ -113,14 +127,30 @@ def to_text(cells: ArrowArray) -> ArrowArray:
 
 
 def join(parts: Sequence[ArrowArray]) -> ArrowArray:
-    """Columns end to end. Unlike types meet as numbers if they all are, else as text."""
+    """Columns end to end. Unlike types meet as numbers or dates if they all are, and lose no digit; else as text."""
+    if len({part.type for part in parts} - {pa.null()}) > 1:
+        parts = _alike(parts)
+    kind = next((part.type for part in parts if part.type != pa.null()), pa.null())
+    parts = [part if part.type == kind else pa.nulls(len(part), kind) for part in parts]
+    return pa.chunked_array([chunk for part in parts for chunk in getattr(part, "chunks", [part])], kind)
+
+
+def _alike(parts: Sequence[ArrowArray]) -> list[ArrowArray]:
     kinds = {part.type for part in parts} - {pa.null()}
-    if len(kinds) <= 1:
-        kind = kinds.pop() if kinds else pa.null()
-        parts = [part if part.type == kind else pa.nulls(len(part), kind) for part in parts]
-    elif all(map(is_number, parts)):
-        parts = [part.cast(pa.float64(), safe=False) for part in parts]
-    else:
-        parts = [pa.nulls(len(part), TEXT) if pa.types.is_nested(part.type) else to_text(part) for part in parts]
-    chunks = [chunk for part in parts for chunk in getattr(part, "chunks", [part])]
-    return pa.chunked_array(chunks, parts[0].type)
+    if all(map(is_number, parts)):
+        kind = pa.int64() if all(map(pa.types.is_integer, kinds)) else pa.float64()
+        with suppress(pa.ArrowException):  # a long identifier
+            return [(part.cast(TEXT) if pa.types.is_decimal(part.type) else part).cast(kind) for part in parts]
+    if all(is_date(part) or part.type == pa.null() for part in parts):
+        return [to_timestamps(to_dates(part)) for part in parts]
+    return [_as_json(part) if pa.types.is_nested(part.type) else to_text(part) for part in parts]
+
+
+def to_timestamps(dates: Dates) -> ArrowArray:
+    """NumPy's dates as Arrow's."""
+    moments = from_numpy(dates.astype("datetime64[us]").view(np.int64))
+    return pc.if_else(from_numpy(np.isnat(dates)), pa.nulls(len(dates), pa.int64()), moments).cast(pa.timestamp("us"))
+
+
+def _as_json(cells: ArrowArray) -> ArrowArray:
+    return from_texts(["" if cell is None else json.dumps(cell, default=str) for cell in cells.to_pylist()])

@@ -1,5 +1,6 @@
 """The columns that a config names: what to ask a reader for, and which of the table's columns each one is."""
 
+import re
 from collections.abc import Iterator
 
 from evalreport.config import Config, ModelConfig
@@ -32,17 +33,25 @@ def is_pattern(columns: object) -> bool:
 
 def role_columns(config: Config) -> Iterator[tuple[Location, str]]:
     """The columns with a job of their own, which are never features. Patterns are not among them."""
-    for key in config.dataset.given("target", "weight", "group", "time"):
+    for key in config.dataset.given("target", "weight", "group", "time", "id"):
         yield ("dataset", key), getattr(config.dataset, key)
     if config.split and config.split.column is not None:
         yield ("split", "column"), config.split.column
     for name, model in config.models.items():
+        if model.by is not None:
+            yield (*config.model_location(name), "by"), model.by
         for key in model.given(*STORED_KEYS):
             location, value = (*config.model_location(name), key), getattr(model, key)
             if isinstance(value, dict):
                 yield from (((*location, label), column) for label, column in value.items())
             elif key in ("predicted", "confidence") or not is_pattern(value):
                 yield location, value
+
+
+def stored_columns(config: Config) -> list[str]:
+    """The columns and patterns that stored models name."""
+    specs = [getattr(model, key) for model in config.models.values() for key in model.given(*STORED_KEYS)]
+    return [name for spec in specs for name in (spec.values() if isinstance(spec, dict) else [spec])]
 
 
 def listed_columns(config: Config) -> Iterator[tuple[Location, str]]:
@@ -52,14 +61,21 @@ def listed_columns(config: Config) -> Iterator[tuple[Location, str]]:
     }
     lists["examples", "columns"] = config.examples.columns if config.examples else []
     yield from ((("slices", at), name) for at, names in enumerate(config.slicings.values()) for name in names)
+    yield from ((("dataset", "where", name), name) for name in config.dataset.where)
     for location, names in lists.items():
         yield from (((*location, at), name) for at, name in enumerate(names))
+
+
+def required_columns(config: Config) -> list[str]:
+    """Those that every file of a folder must have, if one has them."""
+    optional = {"exclude", "categorical", "examples"}
+    return [name for at, name in (*role_columns(config), *listed_columns(config)) if not optional & set(at[:2])]
 
 
 def request_for(config: Config, scan: Scan | None) -> Request:
     """What to read: the named columns, and the others only if they may be features or identify subjects."""
     named = [*role_columns(config), *listed_columns(config)]
-    as_written = {"target", "group", "column", "predicted", "categorical", "columns"}
+    as_written = {"target", "group", "column", "predicted", "categorical", "columns", "id", "by", "where"}
     patterns = [getattr(model, key) for model in config.models.values() for key in CLASS_KEYS]
     if needs_features(config) and config.dataset.features is None:
         patterns = ["*"]
@@ -93,6 +109,8 @@ def column_problem(table: Table, name: str) -> str | None:
     if found:
         return None
     hint = did_you_mean(name, [quoted(other) for other in names])
+    if re.fullmatch(r"column_\d+", fold(name)) and "column_1" not in names:
+        hint += " If the file has no header, set header: false."
     if len(names) == 1:
         hint = f"It has only the column {quoted(names[0])}. If that is several, set dataset.separator."
     return f"{table.source} has no column {quoted(name)}. {hint}"

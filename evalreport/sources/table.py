@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -14,7 +15,7 @@ from evalreport.config import DatasetConfig
 from evalreport.core.errors import DataError
 from evalreport.core.rows import Codes, Mask
 from evalreport.core.spelling import fold, quoted, tidy
-from evalreport.sources.arrays import TEXT, ArrowArray, from_numpy, join
+from evalreport.sources.arrays import TEXT, ArrowArray, from_numpy
 from evalreport.sources.limits import MOST_COLUMNS, check_limit
 
 UNNAMED = "Unnamed: "
@@ -22,6 +23,10 @@ FIRST_CELLS = 100  # by which a reader judges a column
 
 
 Scan = Callable[[str, Sequence[object]], bool]  # from its name and first cells: is a column worth reading unasked?
+
+
+class NoRowsError(DataError):
+    """A file has no rows, which is no fault in one of many."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,12 @@ class Request:
     patterns: tuple[str, ...] = ("*",)  # more columns to read
     is_test_file: bool = False
     scan: Scan | None = None
+    found: frozenset[str] = frozenset()  # the columns that a scan of another file chose, folded
+
+    @cached_property
+    def conditions(self) -> dict[str, list[str]]:
+        """The values that `where` keeps, by folded column. A reader may leave other rows out, and need not."""
+        return {fold(column): values for column, values in self.options.conditions.items()}
 
     @property
     def labels(self) -> set[str]:
@@ -42,7 +53,8 @@ class Request:
 
     def wants(self, name: str) -> bool:
         """Whether a column must be read."""
-        return fold(name) in self.named or any(starred(pattern, fold(name)) is not None for pattern in self.patterns)
+        folded = fold(name)
+        return folded in self.named or folded in self.found or any(starred(it, folded) for it in self.patterns)
 
     def scans(self, name: str, first_cells: Sequence[object]) -> bool:
         """Whether a column that is not wanted should be read all the same, if it can be."""
@@ -51,9 +63,14 @@ class Request:
 
 def starred(pattern: str, name: str) -> str | None:
     """What the star of a pattern such as `p_*` stands for in a name, if the name fits."""
-    before, _, after = pattern.partition("*")
+    before, star, after = pattern.partition("*")
     match = re.fullmatch(f"{re.escape(before)}(.+){re.escape(after)}", name, re.IGNORECASE | re.DOTALL)
-    return match[1] if match else None
+    return match[1] if match and star else None
+
+
+def numbered_names(count: int) -> list[str]:
+    """Those of the columns of a file without a header."""
+    return [f"column_{at + 1}" for at in range(count)]
 
 
 class Header:
@@ -75,6 +92,14 @@ class Header:
             self.names.append(unique)
             self._by_fold.setdefault(fold(name), []).append(unique)
         self.repeated = {name for name, count in seen.items() if count > 1}
+
+    def extended(self, names: Sequence[str]) -> "Header":
+        """With more columns at its end."""
+        other = copy(self)
+        other.names, other._by_fold = [*self.names, *names], dict(self._by_fold)
+        for name in names:
+            other._by_fold[fold(name)] = [*other._by_fold.get(fold(name), []), name]
+        return other
 
     def find(self, name: str) -> list[str]:
         """The column of exactly this name, else all that differ from it only by case or spacing."""
@@ -103,11 +128,18 @@ class Table:
     count_blank_rows: Callable[[], int] = lambda: 0  # those with no cell at all, in the columns read or not
     kept: Codes | None = None  # the rows still in use; None for all
     pairing: Pairing | None = None
+    index: frozenset[str] = frozenset()  # the columns that were a data frame's index
+    elsewhere: dict[str, Callable[[int], str | None]] = field(default_factory=dict)  # `locate` for joined columns
 
-    @cached_property
+    @property
+    def length(self) -> int:
+        """How many rows were read."""
+        return len(next(iter(self.columns.values()), ()))
+
+    @property
     def size(self) -> int:
         """How many rows are in use."""
-        return len(next(iter(self.columns.values()), ())) if self.kept is None else len(self.kept)
+        return self.length if self.kept is None else len(self.kept)
 
     @property
     def places(self) -> Codes:
@@ -136,29 +168,22 @@ class Table:
             return self
         return replace(self, kept=self.pairing.rows[model][self.pairing.case[self.places]])
 
-    def place(self, row: int | None) -> str:
-        """Where a row in use stands in the source."""
-        return self.source if row is None else self.locate(int(row if self.kept is None else self.kept[row]))
+    def place(self, row: int | None, column: str = "") -> str:
+        """Where a row in use, or one cell of it, stands in its source."""
+        if row is None:
+            return self.source
+        row = int(row if self.kept is None else self.kept[row])
+        return (column in self.elsewhere and self.elsewhere[column](row)) or self.locate(row)
 
     def error(self, row: int | None, column: str, message: str) -> DataError:
         """An error that points at a cell, or at a whole column."""
-        return DataError(f"{self.place(row)}: column {quoted(column)} {message}")
+        return DataError(f"{self.place(row, column)}: column {quoted(column)} {message}")
 
-    def followed_by(self, other: "Table") -> Self:
-        """This table with another's rows below. A column that only one of them has is empty in the other."""
-        upper = dict(self.columns)
-        lower = {name: other.columns[found[0]] for name in upper if (found := other.header.find(name))}
-        extra = [name for name in other.columns if not self.header.find(name)]
-        lower |= {name: other.columns[name] for name in extra}
-        return replace(
-            self,
-            header=Header(self.source, [*self.header.names, *extra]) if extra else self.header,
-            columns={
-                name: join([upper.get(name, pa.nulls(self.size)), lower.get(name, pa.nulls(other.size))])
-                for name in upper | lower
-            },
-            locate=lambda row: self.locate(row) if row < self.size else other.locate(row - self.size),
-            notes=[*self.notes, *(f"In the test file: {note}" for note in other.notes)],
-            decimal_marks=self.decimal_marks | other.decimal_marks,
-            count_blank_rows=lambda: self.count_blank_rows() + other.count_blank_rows(),
-        )
+
+@dataclass(frozen=True)
+class Parts:
+    """The tables of one source, such as the files of a folder."""
+
+    source: str  # for messages
+    tables: list[Table]
+    notes: list[str]  # about them all

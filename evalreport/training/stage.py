@@ -82,6 +82,6 @@ def _predictions(
     split, known, whose = layout.split, layout.distinct_sample, "evaluated"
     if split.info.kind == "holdout" and split.info.train_rows > 0:
         known, whose = dataset.sample.take(split.folds[0].train), "training"
-    models = {name: runs[name] for name in config.models if name in runs}
+    models = {name: runs[name] for name in dataset.models if name in runs}
     models[BASELINE] = ModelRun(*dataset.task.baseline(known, len(layout.sample.strata), whose))
     return Predictions(layout.sample, layout.rows, models, split.info, metrics)

@@ -19,7 +19,7 @@ def stored_run(name: str, config: Config, dataset: Dataset, layout: Layout) -> M
     output = dataset.stored[name] if layout.distinct is None else dataset.stored[name].take(layout.distinct)
     output, threshold, decision = decide_given(output, config, dataset, layout, is_stored=True)
     return ModelRun(
-        ModelInfo(kind="stored", description=_description(config.models[name]), decision=decision), output, threshold
+        ModelInfo(kind="stored", description=_description(dataset.models[name]), decision=decision), output, threshold
     )
 
 

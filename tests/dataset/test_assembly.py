@@ -78,8 +78,8 @@ def test_days_and_months_are_in_calendar_order(load, names):
 @pytest.mark.parametrize(
     ("file", "write", "says"),
     [
-        ("d.feather", pd.DataFrame.to_feather, "Feather"),
-        ("d.csv.bz2", pd.DataFrame.to_csv, "bzip2"),
+        ("d.orc", pd.DataFrame.to_orc, "ORC"),
+        ("d.data", lambda _, path: path.write_text("% weather\n\n@RELATION w\n@attribute y {0,1}\n"), "ARFF"),
         ("d.csv.xz", pd.DataFrame.to_csv, "xz"),
         ("d.pkl", pd.DataFrame.to_pickle, "pickle"),
         ("d.xls", pd.DataFrame.to_html, "web page"),
@@ -93,10 +93,10 @@ def test_a_format_that_is_not_read_is_named(refusal, tmp_path, file, write, says
 
 @pytest.mark.parametrize("added", ["1,0.5\n", "1,0.5,and a half-written row"])
 def test_a_file_that_changes_while_it_is_read_is_an_error(load, monkeypatch, added):
-    def read_while_written(path, encoding):
-        with path.open("a") as file:
-            file.write(added)
-        return read_text(path, encoding)
+    def read_while_written(file, encoding):
+        with open(file.path, "a") as stream:  # noqa: PTH123
+            stream.write(added)
+        return read_text(file, encoding)
 
     monkeypatch.setattr("evalreport.sources.formats.delimited.reader.read_text", read_while_written)
     with pytest.raises(DataError, match="changed while it was read"):

@@ -15,11 +15,11 @@ def invalid_answers(context: Context, results: Results) -> Alarms:
         share = float(np.mean(scored.predicted == scored.n_classes))
         rows = f"{plural(round(share * results.rows), 'row')} ({percent(share)})"
         message = f"In {rows}, the answer of {shorten(model)} is none of the classes."
-        yield Alarm("warning", message, model, [context.config.models[model].predicted or ""])
+        yield Alarm("warning", message, model, [context.dataset.models[model].predicted or ""])
 
 
 def _lacks_given_labels(context: Context) -> str | None:
-    return None if any(model.predicted for model in context.config.models.values()) else IRRELEVANT
+    return None if any(model.predicted for model in context.dataset.models.values()) else IRRELEVANT
 
 
 CHECKS = {

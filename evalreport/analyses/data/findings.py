@@ -1,10 +1,10 @@
-"""Checks of how many rows there are."""
+"""Checks of how many rows there are, and which."""
 
 import numpy as np
 
-from evalreport.analyses.checks import Alarm, Alarms, Check
+from evalreport.analyses.checks import IRRELEVANT, Alarm, Alarms, Check
 from evalreport.analyses.context import Context
-from evalreport.core.display import listing, percent, plural, shorten
+from evalreport.core.display import listing, number, percent, plural, shorten
 from evalreport.results.envelope import Results
 
 
@@ -32,6 +32,25 @@ def rows_dropped(context: Context, results: Results) -> Alarms:
         yield Alarm("warning" if max(share, of_test) >= 0.05 else "note", message)
 
 
+def selective_labels(context: Context, results: Results) -> Alarms:
+    join = results.data.join
+    if join and join.imbalances:
+        columns, first = [each.column for each in join.imbalances], join.imbalances[0]
+        names = listing(f"“{shorten(name)}”" for name in columns)
+        message = f"The rows that are scored differ from those that {shorten(join.source)} leaves out, in {names}."
+        if first.means:
+            scored, others = map(number, first.means)
+            message += f" The mean of “{shorten(first.column)}” is {scored} in the former and {others} in the latter."
+        yield Alarm("warning", message, columns=columns)
+
+
+def _lacks_unmatched_rows(context: Context) -> str | None:
+    join = context.dataset.info.join
+    if join is None or join.compared:
+        return IRRELEVANT if join is None else None
+    return "too few rows are without a match" if join.unmatched else IRRELEVANT
+
+
 CHECKS = {
     "few_rows": Check(
         160,
@@ -46,5 +65,13 @@ CHECKS = {
         "Rows of the data were left out. From 5% of all rows, or of the test rows, it is a warning.",
         "Check that these rows are like the others; if not, the scores do not speak for them.",
         rows_dropped,
+    ),
+    "selective_labels": Check(
+        165,
+        "labelled rows that are unlike the rest",
+        "After a join, the rows that can be scored plainly differ from the others, in a prediction or another column.",
+        "The scores speak only for rows like the labelled ones. Label a random sample of the rest.",
+        selective_labels,
+        _lacks_unmatched_rows,
     ),
 }

@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalreport.columns.kinds.distinct import Distinct
-from evalreport.core.rows import Dates, Floats
-from evalreport.sources.arrays import ArrowArray, from_texts, matches, to_numpy
+from evalreport.core.rows import Dates, Floats, Mask
+from evalreport.sources.arrays import ArrowArray, from_texts, matches, select, to_dates, to_numpy
 
 NO_DATE = np.datetime64("NaT", "us")
+SERIAL = "[0-9]{5}(?:[.,][0-9]+)?"
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -38,12 +39,6 @@ _TIME = (
 _SPELLING = f"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<day>{'|'.join(_DAYS)})(?:(?:t|,? +){_TIME})?"
 
 
-def typed_dates(cells: ArrowArray) -> Dates:
-    """Arrow's dates or timestamps as NumPy's."""
-    moments = cells.cast(pa.timestamp("us", getattr(cells.type, "tz", None)), safe=False)
-    return to_numpy(moments, np.int64, np.iinfo(np.int64).min).view("datetime64[us]")
-
-
 def date_readings(texts: ArrowArray) -> tuple[Dates, Dates]:
     """The moments that some texts spell, with NaT for the rest: if `03/04` has its day first, and if its month."""
     if not matches(texts, _SPELLING).any():
@@ -51,7 +46,7 @@ def date_readings(texts: ArrowArray) -> tuple[Dates, Dates]:
     if matches(texts, "[0-9]{4}-[0-9]{2}-[0-9]{2}.*").all():
         for zone in (None, "UTC"):
             with suppress(pa.ArrowInvalid):  # ISO 8601 needs none of the work below
-                return (typed_dates(texts.cast(pa.timestamp("us", zone))),) * 2
+                return (to_dates(texts.cast(pa.timestamp("us", zone))),) * 2
     parts = pc.extract_regex(pc.utf8_lower(texts), f"^{_SPELLING}$")
     days = Distinct.of(pc.struct_field(parts, "day"))
     time_of_day = np.round(_seconds(parts) * 1e6).astype("timedelta64[us]")
@@ -114,6 +109,25 @@ def numbers_as_dates(numbers: Floats, may_be_epoch: bool) -> Dates | None:
             dates[known] = (given / unit).astype("int64").astype("datetime64[s]")
             return dates
     return None
+
+
+def day_numbers(texts: ArrowArray, is_serial: Mask) -> Floats:
+    """The numbers that some texts spell as `SERIAL`, with NaN for the rest."""
+    numbers = np.full(len(texts), np.nan)
+    numbers[is_serial] = to_numpy(
+        pc.replace_substring(select(texts, is_serial), ",", ".").cast(pa.float64()), np.float64
+    )
+    return numbers
+
+
+def serial_dates(numbers: Floats) -> Dates | None:
+    """Days since 30 December 1899, as spreadsheets count them, if all fall between 1980 and 2060."""
+    known = ~np.isnan(numbers)
+    if not known.any() or numbers[known].min() < 29_221 or numbers[known].max() > 58_441:
+        return None
+    dates = np.full(len(numbers), NO_DATE)
+    dates[known] = np.datetime64("1899-12-30") + np.round(numbers[known] * 86_400).astype("timedelta64[s]")
+    return dates
 
 
 def may_be_dates(first_cells: Sequence[object]) -> bool:

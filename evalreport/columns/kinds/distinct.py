@@ -58,7 +58,7 @@ class Distinct:
     def of(cls, cells: ArrowArray) -> Self:
         """Any plain values, as text."""
         codes, values = _encode(cells)
-        texts = _tidied(to_text(values))
+        texts = tidied(to_text(values))
         unique = pc.unique(select(texts, to_numpy(pc.binary_length(texts), np.int64) > 0))
         unique = unique.take(pc.sort_indices(unique))
         return cls(renumber(codes, to_numpy(pc.index_in(texts, unique), np.int32, -1), len(unique)), unique)
@@ -125,10 +125,11 @@ def _encode(cells: ArrowArray) -> tuple[Codes, ArrowArray]:
     return to_numpy(indices, code_type(len(values)).type, -1), values
 
 
-def _tidied(texts: ArrowArray) -> ArrowArray:
+def tidied(texts: ArrowArray) -> ArrowArray:
+    """Texts as `tidy` makes them."""
     texts = pc.utf8_trim_whitespace(pc.utf8_trim(pc.utf8_trim_whitespace(texts), INVISIBLE))
     foreign = to_mask(pc.invert(pc.string_is_ascii(texts)))
     if not foreign.any():
         return texts
-    tidied = from_texts([tidy(text) for text in select(texts, foreign).to_pylist()])
-    return pc.replace_with_mask(texts, from_numpy(foreign), tidied)
+    mended = from_texts([tidy(text) for text in select(texts, foreign).to_pylist()])
+    return pc.replace_with_mask(texts, from_numpy(foreign), mended)

@@ -6,8 +6,9 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from evalreport.columns.kinds.dates import NO_DATE, date_readings, hours_of_day, typed_dates
+from evalreport.columns.kinds.dates import NO_DATE, SERIAL, date_readings, day_numbers, hours_of_day, serial_dates
 from evalreport.columns.kinds.distinct import Distinct
 from evalreport.columns.kinds.numbers import Numerals
 from evalreport.columns.roles.identifiers import is_named_as_identifier
@@ -16,7 +17,17 @@ from evalreport.core.display import plural
 from evalreport.core.errors import DataError
 from evalreport.core.rows import Dates, Floats, Mask
 from evalreport.core.spelling import GAPS, NUMBER_GAPS, as_number, quoted, tidy
-from evalreport.sources.arrays import TEXT, ArrowArray, from_numpy, is_date, is_number, is_text, matches, to_numpy
+from evalreport.sources.arrays import (
+    TEXT,
+    ArrowArray,
+    from_numpy,
+    is_date,
+    is_number,
+    is_text,
+    matches,
+    to_dates,
+    to_numpy,
+)
 from evalreport.sources.table import Table
 
 Kind = Literal["number", "category", "boolean", "date", "text"]
@@ -122,15 +133,36 @@ class Columns:
     def typed(self, name: str) -> Typed:
         """A column as numbers or dates if that is what it holds, else as categories. It is read only once."""
         if name not in self._typed:
-            self._typed[name] = self._infer(name)
+            is_time = bool(self.options.time) and name in self.table.header.find(self.options.time or "")
+            self._typed[name] = (is_time and self._serial_dates(name)) or self._infer(name)
         return self._typed[name]
+
+    def _serial_dates(self, name: str) -> Typed | None:
+        """A spreadsheet's day numbers as dates, alone or among cells that kept their format."""
+        cells = self.table.cells(name)
+        if is_number(cells):
+            dates = serial_dates(self.numbers(name))
+        elif is_text(cells) and pc.any(pc.match_substring_regex(cells, f"^ *{SERIAL} *$")).as_py():
+            column = self._without_number_gaps(self.written(name))
+            is_serial = matches(column.texts, SERIAL)
+            dates = serial_dates(column.spread(day_numbers(column.texts, is_serial), np.nan))
+            if dates is not None and not is_serial.all():
+                others = column.without(is_serial)
+                spelled = self._as_dates(name, others, *date_readings(others.texts))
+                dates = np.where(np.isnat(dates), spelled, dates)
+        else:
+            return None
+        if dates is None:
+            return None
+        self.note(name, "holds a spreadsheet's day numbers, which were read as dates.")
+        return Typed("date", dates)
 
     def _infer(self, name: str) -> Typed:
         cells = self.table.columns[name]
         if name in self.categorical or pa.types.is_dictionary(cells.type):
             return Typed("category", self.categories(name))
         if is_date(cells):
-            return Typed("date", typed_dates(self.table.cells(name)))
+            return Typed("date", to_dates(self.table.cells(name)))
         if is_number(cells):
             return self._finite(name, self.numbers(name))
         written = self.written(name)

@@ -46,6 +46,7 @@ def describe_features(
         raise DataError(f"{table.source}: no column is left for a model to learn from.")
     if (test_file := source.test_file) is not None:
         lacking = [info.name for info in described if info.left_out is None and not test_file.header.find(info.name)]
+        lacking = [name for name in lacking if name not in table.elsewhere]
         if lacking:
             message = f"{test_file.source} has no column {quoted_list(lacking)}. Add it, or list it in dataset.exclude."
             raise config.error(("split", "test"), message)
@@ -87,7 +88,7 @@ def describe(columns: Columns, name: str, first_file: Mask | None = None) -> Col
     if not columns.is_plain(name):
         return ColumnInfo(name=name, kind="text", left_out=NOT_PLAIN)
     column = columns.typed(name)
-    reason = _reason_to_leave_out(name, column, first_file)
+    reason = _reason_to_leave_out(name, column, first_file) or (ROW_INDEX if name in columns.table.index else None)
     if name in columns.categorical and reason not in (EMPTY, CONSTANT):
         reason = None
     kind = "text" if reason == FREE_TEXT else column.kind
@@ -140,7 +141,7 @@ def build_frame(columns: Columns, described: list[ColumnInfo]) -> "pd.DataFrame"
 
 def frame_as_given(source: Source, table: Table, described: list[ColumnInfo]) -> "pd.DataFrame | None":
     """The described columns with the types that Python gave them, on which a user's estimator may rely."""
-    if source.given is None or not described:
+    if source.given is None or not described or any(info.name not in source.given for info in described):
         return None
     import pandas as pd
 

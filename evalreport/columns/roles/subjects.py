@@ -60,7 +60,7 @@ def find_subjects(columns: Columns, names: Sequence[str], strata: Codes, known: 
         looked_at = np.random.default_rng(0).random(size, np.float32) < MOST_ROWS / size
     ranks: dict[str, tuple[int, int]] = {}
     for name, typed in _readable(columns.aside(looked_at), names):
-        candidate = _SubjectCandidate(name, typed, strata[looked_at], size)
+        candidate = _SubjectCandidate(name, typed, strata[looked_at], size, name == _id_column(columns))
         if evidence := _KNOWN if name == known and len(candidate.counts) > 1 else candidate.evidence():
             ranks[name] = -evidence, len(candidate.counts)  # customers come before the accounts that they hold
     ordered = sorted(ranks, key=ranks.__getitem__)
@@ -74,15 +74,20 @@ def row_keys(columns: Columns, names: Sequence[str]) -> NDArray[np.uint32] | Non
     """A checksum of each row's identifier, if there is one. In a larger table noise is too small for it to matter."""
     if columns.table.size > MOST_ROWS:
         return None
-    for name, typed in _readable(columns.aside(), sorted(names)):
+    key = _id_column(columns)
+    for name, typed in _readable(columns.aside(), sorted(names) if key is None else [key]):
         if isinstance(typed.values, Distinct):
             kind = text_identifies(name, typed.values)
         else:
             kind = numbers_identify(name, np.asarray(typed.values[~typed.gaps], np.float64))
-        if kind == IDENTIFIER:
+        if kind == IDENTIFIER or key is not None:
             column = columns.written(name)
             return column.spread(np.array([zlib.crc32(text.encode()) for text in column.names], np.uint32), 0)
     return None
+
+
+def _id_column(columns: Columns) -> str | None:
+    return next(iter(columns.table.header.find(columns.options.id)), None) if columns.options.id else None
 
 
 def _readable(columns: Columns, names: Sequence[str]) -> Iterator[tuple[str, Typed]]:
@@ -91,6 +96,8 @@ def _readable(columns: Columns, names: Sequence[str]) -> Iterator[tuple[str, Typ
         try:
             typed = columns.typed(name)
         except DataError:  # such as numbers with a few words among them
+            typed = Typed("category", columns.categories(name))
+        if typed.kind == "number" and (np.abs(np.asarray(typed.values)) >= 2**53).any():  # a float merges long ids
             typed = Typed("category", columns.categories(name))
         values = typed.values
         is_code = isinstance(values, Distinct) or (typed.kind == "number" and not (values % 1 > 0).any())  # type: ignore[operator]
@@ -104,6 +111,7 @@ class _SubjectCandidate:
     column: Typed
     strata: Codes
     all_rows: int
+    is_id: bool  # the config says that it names the row, so a value that repeats is one case scored again
 
     @cached_property
     def _distinct(self) -> tuple[Floats | None, Codes]:
@@ -121,8 +129,10 @@ class _SubjectCandidate:
         """How sure it is that the column identifies repeated subjects; 0 if it does not."""
         counts, name, values = self.counts, self.name, self.column.values
         twins = counts @ (counts - 1) / counts.sum() * self.all_rows / len(self.strata)
-        if len(counts) < FEWEST_SUBJECTS or twins < FEWEST_TWINS or is_named_as_category(name):
+        if len(counts) < FEWEST_SUBJECTS or twins < FEWEST_TWINS:
             return 0
+        if self.is_id or is_named_as_category(name):
+            return _BY_NAME * self.is_id
         if (
             not isinstance(values, Distinct)
             and (np.diff(counts) <= 0).all()

@@ -1,1 +1,1 @@
-"""A reader for each file format, from a path and a `Request` to a `Table`. `catalogue.py` lists them."""
+"""A reader for each file format, from a `File` and a `Request` to a `Table`. `catalogue.py` lists them."""

@@ -1,53 +1,50 @@
 """Apache Parquet."""
 
-from pathlib import Path
-
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from evalreport.core.errors import DataError
-from evalreport.sources.arrays import is_date, is_number, is_text
-from evalreport.sources.limits import MOST_CELLS, MOST_ROWS, check_limit
-from evalreport.sources.table import FIRST_CELLS, Header, Request, Table
+from evalreport.core.spelling import fold
+from evalreport.sources.arrow_types import PandasNotes
+from evalreport.sources.files.storage import File
+from evalreport.sources.formats.columnar import Selection
+from evalreport.sources.table import FIRST_CELLS, Request, Table
+from evalreport.sources.where import may_hold
+
+_FEW_ROWS = 100_000  # for which threads cost more than they save
 
 
-def read_parquet(path: Path, request: Request) -> Table:
+def read_parquet(file: File, request: Request) -> Table:
     """The table in a Parquet file."""
     try:
-        with pq.ParquetFile(path) as file:
-            written = file.schema_arrow.names
-            header = Header(path, written)
-            wanted = {name: stored for name, stored in zip(header.names, written, strict=True) if request.wants(name)}
-            check_limit(path, file.metadata.num_rows, MOST_ROWS, "rows")
-            check_limit(path, file.metadata.num_rows * len(wanted), MOST_CELLS, "cells", "List dataset.features.")
-            wanted |= _scanned(file, header, request, wanted)
-            table = file.read(columns=list(dict.fromkeys(wanted.values())))
-            table.validate(full=True)
-            # Columns of one name come back together, in the file's order.
-            places = {stored: iter(table.schema.get_all_field_indices(stored)) for stored in wanted.values()}
-            columns = {name: table.column(next(places[stored])) for name, stored in wanted.items()}
+        # In nanoseconds, an INT96 date such as 9999-12-31 would overflow.
+        with file.for_arrow() as stream, pq.ParquetFile(stream, coerce_int96_timestamp_unit="us") as parquet:
+            selection, metadata = Selection(file, parquet.schema_arrow, request), parquet.metadata
+            sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
+            groups = _row_groups(parquet, selection)
+            rows = sum(sizes[group] for group in groups)
+            selection.check_size(rows)
+            selection.scan(rows, lambda names: next(parquet.iter_batches(FIRST_CELLS, groups, names)))
+            names = list(dict.fromkeys(selection.schema.field(at).name for at in selection.places.values()))
+            read = parquet.read_row_groups(groups, names, use_threads=rows > _FEW_ROWS)
+            return selection.table(read, lambda row: f"{file}: row {_place(row, groups, sizes) + 1}")
     except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise DataError(f"{path}: cannot read this as a Parquet file ({error}). Copy or export it again.") from None
-    return Table(str(path), header, columns, lambda row: f"{path}: row {row + 1}", decimal_marks=frozenset("."))
+        raise DataError(f"{file}: cannot read this as a Parquet file ({error}). Copy or export it again.") from None
 
 
-def _scanned(file: pq.ParquetFile, header: Header, request: Request, wanted: dict[str, str]) -> dict[str, str]:
-    """The other columns that may identify subjects or be the time, as far as the limit on cells leaves room."""
-    written, room = file.schema_arrow.names, MOST_CELLS // max(file.metadata.num_rows, 1) - len(wanted)
-    others = {
-        name: stored
-        for name, stored, kind in zip(header.names, written, file.schema_arrow.types, strict=True)
-        if name not in wanted and written.count(stored) == 1 and not pa.types.is_nested(kind)
-    }
-    if not (request.scan and others and file.metadata.num_rows):
-        return {}
-    first = next(file.iter_batches(FIRST_CELLS, columns=list(others.values())))
-    plain = {
-        name: cells.to_pylist()
-        for name, stored in others.items()
-        if is_number(cells := first.column(stored))
-        or is_text(cells)
-        or pa.types.is_dictionary(cells.type)
-        or is_date(cells)
-    }
-    return {name: others[name] for name in [name for name in plain if request.scans(name, plain[name])][:room]}
+def _row_groups(parquet: pq.ParquetFile, selection: Selection) -> list[int]:
+    """Those that may hold a row that `where` keeps. If none does, the first, to show what values there are."""
+    groups, conditions = list(range(parquet.num_row_groups)), selection.request.conditions
+    for name in [name for name in selection.schema.names if fold(name) in conditions] if groups[1:] else []:
+        notes = PandasNotes(selection.schema)
+        cells = ((group, notes.restored(name, parquet.read_row_group(group, [name])[0])) for group in groups)
+        groups = [group for group, each in cells if may_hold(each, conditions[fold(name)]).any()] or [0]
+    return groups
+
+
+def _place(row: int, groups: list[int], sizes: list[int]) -> int:
+    """In the file, of a row among those that were read."""
+    ends = np.cumsum([sizes[group] for group in groups])
+    at = int(ends.searchsorted(row, "right"))
+    return sum(sizes[: groups[at] + 1]) - int(ends[at] - row)

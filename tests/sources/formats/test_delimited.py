@@ -140,7 +140,8 @@ def test_a_gzip_file_cannot_expand_without_bound(refusal, monkeypatch):
 def test_a_missing_file_suggests_its_neighbour(load, refusal, tmp_path):
     load(CLEAN, file="scores.csv")
     assert "Did you mean scores.csv" in refusal(tmp_path / "score.csv")
-    assert "not a file" in refusal(tmp_path)
+    (tmp_path / "empty").mkdir()
+    assert "found no file" in refusal(tmp_path / "empty")
 
 
 @quick

@@ -42,3 +42,26 @@ def test_keys_and_types_may_change_far_down_the_file(load):
 def test_a_fault_names_its_line(refusal, last, says):
     message = refusal('{"y": 1, "p": 0.9}\n\n' + last, file="d.jsonl")
     assert "d.jsonl:3" in message and says in message
+
+
+def test_keys_that_are_not_named_do_not_count(load):
+    content = "".join(f'{{"y": {n % 2}, "p": 0.5, "words": {{"w{n}": 1}}, "k{n}": 1}}\n' for n in range(25_000))
+    assert load(content, file="d.jsonl").info.rows == 25_000
+
+
+def test_an_object_whose_keys_are_data_is_one_column(load):
+    content = "".join(f'{{"y": {n % 2}, "x": {n % 7}, "words": {{"w{n}": 1}}}}\n' for n in range(10_005))
+    columns = load(content, file="d.jsonl", model="lda").info.columns
+    assert [(it.name, it.left_out) for it in columns] == [("x", None), ("words", "lists or objects")]
+
+
+def test_a_nested_key_may_be_named_and_may_come_late(load):
+    content = '{"p": 0.5, "meta": {"a": 1}}\n{"p": 0.2, "meta": {"Truth": {"y": 1}}}\n'
+    assert load(content, file="d.jsonl", target="meta.truth.y").stored["m"].score.tolist() == [0.2]
+
+
+@pytest.mark.parametrize(
+    ("file", "start", "end"), [("d.jsonl", '{"y": 1, "p": 0.9}\n{"t": "', '"}\n'), ("d.csv", 'y,p,t\n1,0.9,"', '"\n')]
+)
+def test_a_row_that_is_too_long_is_refused_for_that(refusal, file, start, end):
+    assert f"{file}:2: this row is past the limit" in refusal(start + "x" * 17_000_000 + end, file=file)

@@ -5,17 +5,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from statistics import mode
 
 from evalreport.core.errors import DataError
 from evalreport.core.spelling import quoted
+from evalreport.sources.files.storage import File
 from evalreport.sources.formats import layout
+from evalreport.sources.formats.header_rows import find_top
 from evalreport.sources.formats.layout import Row
-from evalreport.sources.limits import MOST_COLUMNS, MOST_ROW_BYTES, check_limit
-from evalreport.sources.table import Request
+from evalreport.sources.limits import MOST_COLUMNS, MOST_ROW_BYTES
+from evalreport.sources.table import Request, numbered_names
 
 SEPARATORS = ",;\t|"
+_BOM = "\ufeff".encode()
 _EDGE_BYTES = 2**20  # how much of each end of the file is looked at
 
 
@@ -23,7 +25,7 @@ _EDGE_BYTES = 2**20  # how much of each end of the file is looked at
 class Body:
     """Where the data rows are in a file's text, and their shape."""
 
-    path: Path
+    file: File
     separator: str
     names: list[str]  # as written
     sample: list[Row]  # the first rows
@@ -33,27 +35,29 @@ class Body:
     notes: list[str]
 
 
-def find_body(path: Path, content: bytes, request: Request) -> Body:
-    lines = _first_lines(path, content)
-    heads = {separator: _loose_rows(lines, separator) for separator in _separators(path, lines, request)}
+def find_body(file: File, content: bytes, request: Request) -> Body:
+    lines = _first_lines(file, content)
+    heads = {separator: _loose_rows(lines, separator) for separator in _separators(file, lines, request)}
     separator = max(heads, key=lambda separator: _fit([row for row, _ in heads[separator]], request))
     rows = [row for row, _ in heads[separator]]
     if not any(map(layout.filled, rows)):
-        raise DataError(f"{path}: found no header in the first {layout.HEAD_ROWS} rows. Is this a table?")
-    at = layout.find_header(rows, request.named).row
-    header_lines = heads[separator][at][1]
-    start = sum(map(len, lines[:header_lines]))
-    end, footer = _find_end(content, start, separator, rows[at + 1 :], request.labels)
+        raise DataError(f"{file}: found no header in the first {layout.HEAD_ROWS} rows. Is this a table?")
+    lines_above = [0, *(line for _, line in heads[separator])]
+    top = find_top(rows, request, lambda row: f"{file}:{lines_above[row] + 1}")
+    start = sum(map(len, lines[: lines_above[top.first]])) or len(_BOM) * content.startswith(_BOM)
+    end, footer = _find_end(content, start, separator, rows[top.first :], request.labels)
     skipped = [[], *map(layout.filled, footer)]
-    sample = [row for row in rows[at + 1 :] if layout.filled(row) not in skipped]
-    notes = layout.layout_notes(rows[:at], footer)
+    sample = [row for row in rows[top.first :] if layout.filled(row) not in skipped]
+    notes = top.notes + layout.layout_notes(rows[: top.titles], footer)
     # A row that is one cell too long may instead hold a decimal comma, unless its first cell is quoted as R does it.
     may_have_row_names = separator != "," or content.startswith(b'"', start)
-    names = _fit_names(rows[at], sample, may_have_row_names)
-    return Body(path, separator, names, sample, start, end, header_lines + 1, notes)
+    names = _fit_names(top.names, sample, may_have_row_names)
+    if request.options.header is False:
+        names = numbered_names(len(names))
+    return Body(file, separator, names, sample, start, end, lines_above[top.first] + 1, notes)
 
 
-def _first_lines(path: Path, content: bytes) -> list[bytes]:
+def _first_lines(file: File, content: bytes) -> list[bytes]:
     """Enough whole lines to see the layout, even if they are very long."""
     for size in (_EDGE_BYTES, MOST_ROW_BYTES):
         lines = content[:size].splitlines(keepends=True)
@@ -61,17 +65,16 @@ def _first_lines(path: Path, content: bytes) -> list[bytes]:
             return lines
         if len(lines) > 10:
             break
-    check_limit(path, len(lines[0]), MOST_ROW_BYTES - 1, "bytes in a row", "Is this a table?")
     return lines[:-1]  # the last may be cut short
 
 
-def _separators(path: Path, lines: Sequence[bytes], request: Request) -> str:
+def _separators(file: File, lines: Sequence[bytes], request: Request) -> str:
     if (given := request.options.separator) is None:
         head = b"".join(lines[: layout.HEAD_ROWS])
         return "".join(separator for separator in SEPARATORS if separator.encode() in head) or ","
     separator = {"\\t": "\t", "tab": "\t", "space": " "}.get(given, given)
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
-        raise DataError(f'{path}: dataset.separator is {quoted(given)}. Give one character, such as ";", or tab.')
+        raise DataError(f'{file}: dataset.separator is {quoted(given)}. Give one character, such as ";", or tab.')
     return separator
 
 

@@ -7,7 +7,6 @@ strictly regular first goes through the standard library's strict reader, which 
 import csv
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,22 +15,24 @@ import pyarrow.csv
 from evalreport.core.errors import DataError
 from evalreport.core.spelling import GAPS, fold
 from evalreport.sources.arrays import ArrowArray
+from evalreport.sources.files.storage import File
 from evalreport.sources.formats.delimited.dialect import Body, find_body
 from evalreport.sources.formats.delimited.plain_numbers import plain_decimal_mark
 from evalreport.sources.formats.delimited.strict import as_one_cell, escaped, is_simply_quoted, mended, strict_rows
-from evalreport.sources.formats.text_file import read_text
+from evalreport.sources.formats.text_file import check_row_lengths, read_text
 from evalreport.sources.limits import MOST_ROW_BYTES
-from evalreport.sources.table import Header, Request, Table
+from evalreport.sources.table import Header, NoRowsError, Request, Table
 
 _GAP_SPELLINGS = ["", "NaN", *GAPS, *map(str.upper, GAPS)]
 
 
-def read_delimited(path: Path, request: Request) -> Table:
+def read_delimited(file: File, request: Request) -> Table:
     """The table in a text file."""
     csv.field_size_limit(max(csv.field_size_limit(), MOST_ROW_BYTES))
-    content, notes = read_text(path, request.options.encoding)
-    body = find_body(path, content, request)
-    header = Header(path, body.names)
+    content, notes = read_text(file, request.options.encoding)
+    check_row_lengths(file, content)
+    body = find_body(file, content, request)
+    header = Header(file, body.names)
     sample = [row for row in body.sample if len(row) == len(header.names)]
     first_cells = dict(zip(header.names, zip(*sample, strict=True), strict=False))
     wanted = [name for name in header.names if request.wants(name) or request.scans(name, first_cells.get(name, ()))]
@@ -39,10 +40,10 @@ def read_delimited(path: Path, request: Request) -> Table:
     columns = _read_cells(content, body, header.names, wanted, numbers, mark) if wanted else {}
 
     def read_again() -> bytes:  # seldom needed, so the text is not kept
-        return read_text(path, request.options.encoding)[0]
+        return read_text(file, request.options.encoding)[0]
 
     def locate(row: int) -> str:
-        return f"{path}:{next(islice(strict_rows(read_again(), body), row, None), ('?',))[0]}"
+        return f"{file}:{next(islice(strict_rows(read_again(), body), row, None), ('?',))[0]}"
 
     def count_blank_rows() -> int:
         text, separator = read_again()[body.start : body.end].replace(b"\r", b"\n"), escaped(body.separator)
@@ -50,7 +51,7 @@ def read_delimited(path: Path, request: Request) -> Table:
 
     marks = {mark} if numbers else set()
     marks |= {"."} if body.separator == "," else set()
-    return Table(str(path), header, columns, locate, notes + body.notes, frozenset(marks), count_blank_rows)
+    return Table(str(file), header, columns, locate, notes + body.notes, frozenset(marks), count_blank_rows)
 
 
 def _plain_numbers(first_cells: dict[str, tuple[str, ...]], request: Request) -> tuple[list[str], str]:
@@ -83,12 +84,12 @@ def _read_cells(
         return None
 
     if not body.sample:
-        raise DataError(f"{body.path}: there are no rows below the header.")
+        raise NoRowsError(f"{body.file}: there are no rows below the header.")
     text = pa.py_buffer(content)[body.start : body.end]
     is_regular = content.find(b'"', body.start, body.end) < 0 or is_simply_quoted(text, body.separator)
     block_size = min(max(2**20, 2**14 * len(names)), MOST_ROW_BYTES)  # a wide table needs many rows in each block
     columns = parse(text, False, block_size) if is_regular else None
     columns = columns or parse(pa.py_buffer(mended(content, body)), True, MOST_ROW_BYTES)
     if columns is None:
-        raise DataError(f"{body.path}: found no rows, or one past the limit of {MOST_ROW_BYTES:,} bytes.")
+        raise DataError(f"{body.file}: found no rows, or one past the limit of {MOST_ROW_BYTES:,} bytes.")
     return columns

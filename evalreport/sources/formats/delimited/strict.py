@@ -49,13 +49,13 @@ def strict_rows(content: bytes, body: Body) -> Iterator[tuple[int, list[str]]]:
             next_line = body.first_line + reader.line_num
             if next_line > line + 1 and _is_several_rows(row, body.separator):
                 problem = f"a quote opens a cell in this row and takes in the rows down to line {next_line - 1}."
-                raise DataError(f"{body.path}:{line}: {problem} {_QUOTING}")
+                raise DataError(f"{body.file}:{line}: {problem} {_QUOTING}")
             if len(row) > 1 or filled(row):
                 yield line, row
             line = next_line
     except csv.Error:
         problem = "a quote opens a cell in this row and does not close it."
-        raise DataError(f"{body.path}:{line}: {problem} {_QUOTING}") from None
+        raise DataError(f"{body.file}:{line}: {problem} {_QUOTING}") from None
 
 
 def _is_several_rows(row: Row, separator: str) -> bool:
@@ -75,7 +75,7 @@ def mended(content: bytes, body: Body) -> bytes:
         for line, row in strict_rows(content, body):
             if len(row) != width:
                 if reach(row) > named or (len(row) < named and filled(row)):
-                    raise DataError(f"{body.path}:{line}: {_why_ragged(row, body.names[:named], body.separator)}")
+                    raise DataError(f"{body.file}:{line}: {_why_ragged(row, body.names[:named], body.separator)}")
                 row = [*row, *[""] * width][:width]
             writer.writerow(row)
         text.flush()

@@ -1,0 +1,83 @@
+"""A second table's columns beside the first's rows, matched on the id. No row is added, and none is removed."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalreport.config import Config
+from evalreport.core.errors import DataError
+from evalreport.core.spelling import fold, quoted
+from evalreport.dataset.row_ids import match_ids, read_ids
+from evalreport.sources.arrays import ArrowArray, from_numpy
+from evalreport.sources.opening import Joined
+from evalreport.sources.request import listed_columns, role_columns, stored_columns
+from evalreport.sources.table import Table
+
+PREFIX = "join."  # of a joined column whose name the first table has too
+
+
+def joined(config: Config, table: Table, other: Table) -> tuple[Table, Joined]:
+    """Several rows may share an id and so a match, as when a case is scored twice."""
+    options = config.dataset
+    assert options.join is not None and options.id is not None
+    key, other_key = table.name(options.id), other.name(options.join.id or options.id)
+    ids, other_ids = read_ids(table, key), read_ids(other, other_key)
+    found, twins = match_ids(ids, other_ids)
+    if len(twins):
+        repeats = np.flatnonzero(pc.fill_null(pc.equal(other_ids, other_ids[twins[0]]), False))
+        problem = (
+            f"holds {_shown(other_ids, twins[0])}, as {other.place(repeats[0])} does, so the join would multiply rows."
+        )
+        raise other.error(repeats[-1], other_key, f"{problem} Keep one row for each id.")
+    is_found = found >= 0
+    if not is_found.any():
+        examples = f"Its first is {_shown(other_ids, 0)}, and that of {table.source} is {_shown(ids, 0)}."
+        raise other.error(None, other_key, f"has no id in common with the dataset. {examples}")
+
+    is_used = np.zeros(other.size + 1, np.bool_)
+    is_used[found] = True
+    unused = other.size - int(np.count_nonzero(is_used[:-1]))
+    unused -= min(other.count_blank_rows(), other_ids.null_count) if other_ids.null_count else 0
+    rows = np.full(table.length, -1, np.int32)  # of the other table, for each row that was read
+    rows[slice(None) if table.kept is None else table.kept] = (
+        found if other.kept is None else np.where(is_found, other.kept[found], -1)
+    )
+    is_matched = rows >= 0
+    indices = pc.if_else(from_numpy(is_matched), from_numpy(rows), pa.nulls(len(rows), pa.int32()))
+    names = _new_names(config, table, other, other_key)
+    asked = {fold(name) for _, name in (*role_columns(config), *listed_columns(config))}
+    columns = {
+        new: other.columns[name].take(indices)
+        for name, new in names.items()
+        if name in other.columns and (new == name or fold(new) in asked)
+    }
+    count_blank_rows, blank_ids = table.count_blank_rows, ids.null_count
+    whole = replace(
+        table,
+        header=table.header.extended(list(names.values())),
+        columns=table.columns | columns,
+        notes=[*table.notes, *(f"In {options.join.label}: {note}" for note in other.notes)],
+        decimal_marks=table.decimal_marks | other.decimal_marks,
+        count_blank_rows=lambda: count_blank_rows() if blank_ids else 0,
+        elsewhere=dict.fromkeys(columns, lambda row: other.locate(int(rows[row])) if rows[row] >= 0 else None),
+    )
+    return whole, Joined(options.join.label, list(columns), is_matched, unused)
+
+
+def _shown(ids: ArrowArray, row: int) -> str:
+    return quoted(str(ids[int(row)].as_py() or ""))
+
+
+def _new_names(config: Config, table: Table, other: Table, other_key: str) -> dict[str, str]:
+    """Where both tables have a column, its name means the first's. For the truth or a prediction, that is no guess."""
+    names = {it: PREFIX + it if table.header.find(it) else it for it in other.header.names if it != other_key}
+    asked = {fold(name) for _, name in (*role_columns(config), *listed_columns(config))}
+    for written in (config.dataset.target or "", *stored_columns(config)):
+        if table.header.find(written) and other.header.find(written) and fold(PREFIX + written) not in asked:
+            raise DataError(
+                f"{table.source} and {other.source} both have a column {quoted(written)}. For that of the latter, "
+                f"write {PREFIX}{written}. For that of the former, list {PREFIX}{written} in dataset.exclude."
+            )
+    return names

@@ -1,0 +1,47 @@
+"""The rows that `where` keeps."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evalreport.columns.kinds.inference import Columns
+from evalreport.config import DatasetConfig
+from evalreport.core.display import listing
+from evalreport.core.errors import DataError, did_you_mean
+from evalreport.core.spelling import quoted, quoted_list
+from evalreport.sources.arrays import ArrowArray, is_date, is_number, select, to_timestamps
+from evalreport.sources.table import Table
+from evalreport.sources.where import holds, period
+
+_MOST_CHECKED = 20  # values, of which each that no row has is named
+
+
+def selected(table: Table, options: DatasetConfig) -> Table:
+    """The table with only those rows in use. It must have the columns."""
+    for written, values in options.conditions.items():
+        name, columns = table.name(written), Columns(table, options).aside()
+        cells = _comparable(columns, name, values)
+        if not (is_kept := holds(cells, values)).any():
+            known = columns.written(name).texts[:1000].to_pylist()
+            hint = did_you_mean(values[0], [quoted(it) for it in known], 8) if known else ""
+            raise table.error(None, name, f"has {quoted_list(values)} in no row, so where leaves none. {hint}".strip())
+        cells = select(cells, is_kept)
+        absent = [value for value in values if 1 < len(values) <= _MOST_CHECKED and not holds(cells, [value]).any()]
+        wanted = listing(map(quoted, values)).replace('" and ', '" or ')
+        note = f"Only the rows in which {quoted(name)} is {wanted} are used."
+        table.notes.append(note + (f" None has {quoted_list(absent)}." if absent else ""))
+        table = replace(table.keep(is_kept), count_blank_rows=lambda: 0)
+    return table
+
+
+def _comparable(columns: Columns, name: str, values: list[str]) -> ArrowArray:
+    """A column's cells; as dates, if it spells them in some way and a date is wanted."""
+    if not columns.is_plain(name):
+        raise columns.table.error(None, name, "holds lists, objects or bytes, which where cannot compare.")
+    cells = columns.table.cells(name)
+    if is_date(cells) and None in map(period, values):
+        raise DataError(f"{columns.table.source}: column {quoted(name)} holds dates. Under where, write 2025-01-31.")
+    if is_number(cells) or is_date(cells) or None in map(period, values):
+        return cells
+    column = columns.typed(name)
+    return to_timestamps(np.asarray(column.values)) if column.kind == "date" else cells

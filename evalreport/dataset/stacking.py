@@ -1,0 +1,127 @@
+"""Several tables end to end, although they differ in format, in the order of their columns, or in dialect."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from evalreport.columns.kinds.distinct import Distinct
+from evalreport.columns.kinds.inference import Columns, StrayWordsError
+from evalreport.core.errors import DataError
+from evalreport.core.spelling import fold, quoted_list
+from evalreport.sources.arrays import ArrowArray, from_numpy, is_text, join, to_timestamps
+from evalreport.sources.request import column_problem
+from evalreport.sources.table import Header, Parts, Request, Table
+
+
+def as_one_table(parts: Parts, request: Request, required: Sequence[str] = ()) -> Table:
+    """The files of a source. Each must have those of the `required` columns that any has."""
+    tables = parts.tables
+    if len(tables) == 1:
+        return replace(tables[0], notes=parts.notes + tables[0].notes)
+    layouts = {tuple(table.header.names): table for table in reversed(tables)}
+    for name in required:
+        if having := [table for table in layouts.values() if table.header.find(name)]:
+            for table in layouts.values():
+                if problem := column_problem(table, name):
+                    others = "" if table.header.find(name) else f" {having[0].source} has it, and every file needs it."
+                    raise DataError(problem + others)
+    whole = stack(tables, request)
+    notes = Counter(note for table in tables for note in table.notes)
+    whole.notes.extend([*parts.notes, *(f"In {count:,} of the files: {note}" for note, count in notes.items())])
+    if partial := [name for name in whole.columns if not all(it.header.find(name) for it in layouts.values())]:
+        whole.notes.append(f"Some files lack {quoted_list(partial)}, so those cells are missing.")
+    return replace(whole, source=parts.source)
+
+
+def stack(tables: Sequence[Table], request: Request) -> Table:
+    """A column that only some tables have is empty in the others. Their notes are left to the caller."""
+    header, renamings = _merged_header(tables)
+    renamed = [
+        {renaming[name]: cells for name, cells in table.columns.items()}
+        for table, renaming in zip(tables, renamings, strict=True)
+    ]
+    tables = [replace(table, columns=columns, header=header) for table, columns in zip(tables, renamed, strict=True)]
+    notes: list[str] = []
+    names = dict.fromkeys(name for columns in renamed for name in columns)
+    whole = _end_to_end(tables, {name: join(_pieces(tables, name, request, notes)) for name in names})
+    whole.notes.extend(dict.fromkeys(notes))
+    return whole
+
+
+def _end_to_end(tables: Sequence[Table], columns: dict[str, ArrowArray]) -> Table:
+    starts = np.cumsum([0, *(table.length for table in tables)])
+    locators, counters = [table.locate for table in tables], [table.count_blank_rows for table in tables]
+
+    def locate(row: int) -> str:
+        at = int(starts.searchsorted(row, "right")) - 1
+        return locators[at](row - int(starts[at]))
+
+    return Table(
+        tables[0].source,
+        tables[0].header,
+        columns,
+        locate,
+        decimal_marks=frozenset().union(*(table.decimal_marks for table in tables)),
+        count_blank_rows=lambda: sum(count() for count in counters),
+        index=frozenset().union(*(table.index for table in tables)),
+    )
+
+
+def _merged_header(tables: Sequence[Table]) -> tuple[Header, list[dict[str, str]]]:
+    """Every column under the first spelling of its name, and for each table its own spellings with those."""
+    header, renamings = tables[0].header, dict[tuple[str, ...], dict[str, str]]()
+    for own in (tuple(table.header.names) for table in tables):
+        if own in renamings:
+            continue
+        renaming = {name: name for name in own if name in header.names}
+        for name in (name for name in own if name not in renaming):
+            free = [known for known in header.find(name) if known not in renaming.values()]
+            renaming[name] = free[0] if free else name
+        if new := [name for name in renaming.values() if name not in header.names]:
+            header = header.extended(new)
+        renamings[own] = renaming
+    return header, [renamings[tuple(table.header.names)] for table in tables]
+
+
+def _pieces(tables: Sequence[Table], name: str, request: Request, notes: list[str]) -> list[ArrowArray]:
+    """A column of each table. Where dialects differ, numbers and dates are read in each file's own."""
+    pieces = [table.columns[name] if name in table.columns else pa.nulls(table.length) for table in tables]
+    dialects: dict[frozenset[str] | None, list[int]] = {}
+    for at, (table, cells) in enumerate(zip(tables, pieces, strict=True)):
+        if cells.type != pa.null():
+            dialects.setdefault(table.decimal_marks if is_text(cells) else None, []).append(at)
+    if len(dialects) < 2 or fold(name) in request.as_written:
+        return pieces
+    typed = list(pieces)
+    with suppress(StrayWordsError, _NotTyped):  # the column is then read as a whole, which names the cell at fault
+        for places in (places for marks, places in dialects.items() if marks is not None):
+            alike = _end_to_end([tables[at] for at in places], {name: join([pieces[at] for at in places])})
+            for at, cells in zip(places, _typed(alike, name, request, [len(pieces[at]) for at in places]), strict=True):
+                typed[at] = cells
+            notes += alike.notes
+        return typed
+    return pieces
+
+
+class _NotTyped(Exception):
+    """A column holds neither numbers nor dates."""
+
+
+def _typed(table: Table, name: str, request: Request, lengths: list[int]) -> Iterator[ArrowArray]:
+    column = Columns(table, request.options).typed(name)
+    if column.gaps.all():
+        cells = pa.nulls(table.length)
+    elif isinstance(column.values, Distinct) or column.kind == "boolean":
+        raise _NotTyped
+    elif column.kind == "date":
+        cells = to_timestamps(column.values)  # type: ignore[arg-type]
+    elif np.nanmax(np.abs(column.values)) < 2**53:
+        cells = from_numpy(column.values)
+    else:  # identifiers, which need every digit
+        raise _NotTyped
+    starts = np.cumsum([0, *lengths])
+    return (cells.slice(int(start), length) for start, length in zip(starts, lengths, strict=False))

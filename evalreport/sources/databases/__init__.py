@@ -1,0 +1,1 @@
+"""SQLite, PostgreSQL and whatever SQLAlchemy reaches, each read and never written."""

@@ -1,0 +1,111 @@
+"""The top of a table: whether it has a header at all, and which rows under that hold types or units."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+
+from evalreport.core.display import plural
+from evalreport.core.errors import DataError
+from evalreport.core.spelling import NUMBER_GAPS, fold, quoted_list
+from evalreport.sources.formats.layout import FIGURE, Row, filled, find_header, usual_width
+from evalreport.sources.table import Request, numbered_names
+
+_MOST_ROWS = 3  # of types, units and flags
+_FEWEST_ROWS = 4  # of data, to judge another row by
+_WIDEST = 200  # more columns tell nothing more
+# Orange's types and flags, those of SQL, R and pandas, a unit in brackets, or a rule.
+_TYPE = re.compile(
+    r"[cdst]|continuous|discrete|class|meta|ignore|weight|time|basket|nominal|numeric|number|categor(y|ical)|factor"
+    r"|str(ing)?|text|(var)?char(acter)?( ?\(\d+\))?|object|bool(ean)?|u?int(eger|\d*)|float\d*|double|real|date(time)?"
+    r"|label|<\w+>|\[.*\]|\(.*\)|:?[-=]{3,}:?"
+)
+
+
+class NoHeaderError(DataError):
+    """The first row is data."""
+
+
+@dataclass(frozen=True)
+class Top:
+    """Where the data starts among a file's first rows."""
+
+    names: Row
+    titles: int  # the rows above the header or, without one, above the data
+    first: int  # the first row of data
+    notes: list[str]
+
+
+def find_top(rows: Sequence[Row], request: Request, place: Callable[[int], str]) -> Top:
+    """`place` says where a row is, for messages."""
+    gaps = NUMBER_GAPS | {"", *map(fold, request.options.missing)}
+    folded = [["" if (it := fold(cell)) in gaps else it for cell in row[:_WIDEST]] for row in rows]
+    if request.options.header is False:
+        first = next(at for at, row in enumerate([*rows, ["", "a", "row"]]) if not _is_title(row))
+        if folded[first:] and _describes(folded[first], folded[first + 1 :], request):
+            raise DataError(f"{place(first)}: header is false, but this row has words above numbers. Remove the key.")
+        return Top(numbered_names(usual_width(rows[first:])), first, first, [])
+    at = find_header(rows, request.named).row
+    header, first = folded[at], at + 1
+    below = [row for row in folded[first:] if any(row) and row != header]
+    if request.options.header is None and _is_data(header, below):
+        raise NoHeaderError(
+            f"{place(at)}: the file seems to have no header, since {quoted_list(filled(rows[at]), 3)} read like the "
+            "rows below. Set header: false, and call the columns column_1, column_2 and so on. If this row does name "
+            "them, set header: true."
+        )
+    while first - at <= _MOST_ROWS and below and folded[first] is below[0] and _describes(below[0], below[1:], request):
+        if not all(_is_numeric(cells) or not cell or _TYPE.fullmatch(cell) for cell, cells in _columns(below)):
+            what = f"{quoted_list(filled(rows[first]), 3)} read as a second header, or as types or units"
+            raise DataError(f"{place(first)}: {what}, and not as data. Remove this row.")
+        first, below = first + 1, below[1:]
+    skipped = first - at - 1
+    return Top(rows[at], at, first, [f"Skipped {plural(skipped, 'row')} of types or units under the header."][:skipped])
+
+
+def _is_title(row: Row) -> bool:
+    cells = filled(row)
+    return not cells or (len(cells) == 1 and (len(row) == 1 or " " in cells[0].strip()))
+
+
+def _columns(rows: Sequence[Row]) -> list[tuple[str, list[str]]]:
+    """Each cell of the first row, with the filled cells below it."""
+    return [(cell, list(filter(None, cells))) for cell, *cells in zip_longest(*rows, fillvalue="")]
+
+
+def _is_numeric(cells: list[str]) -> bool:
+    words = sum(not FIGURE.fullmatch(cell) for cell in cells)
+    return words < len(cells) / 2 and words <= max(_MOST_ROWS - 1, len(cells) / 10)
+
+
+def _is_data(row: Row, below: Sequence[Row]) -> bool:
+    """Whether every cell of a row is like those below it, and the row is not a header that numbers its columns."""
+    numbers, recurs = [], False
+    for cell, cells in _columns([row, *below]) if len(below) >= _FEWEST_ROWS else []:
+        if not (cell and cells):
+            continue
+        if _is_numeric(cells):
+            if not FIGURE.fullmatch(cell):
+                return False
+            numbers.append(cell)
+        elif cell in cells:
+            recurs = True
+        elif len(set(cells)) <= len(cells) / 2 or _shape(cell) not in set(map(_shape, cells)):
+            return False
+    counts_up = all(map(str.isdecimal, numbers)) and all(int(a[:20]) < int(b[:20]) for a, b in pairwise(numbers))
+    return recurs or not counts_up
+
+
+def _shape(cell: str) -> tuple[bool, bool]:
+    return any(map(str.isdigit, cell)), " " in cell
+
+
+def _describes(row: Row, below: Sequence[Row], request: Request) -> bool:
+    """Whether a row holds no number and no value of its columns, but words above numbers or the names of types."""
+    if len(below) < _FEWEST_ROWS or any(FIGURE.fullmatch(cell) or cell in request.labels for cell in row if cell):
+        return False
+    columns = [(cell, cells) for cell, cells in _columns([row, *below]) if cell]
+    if not columns or any(cell in cells for cell, cells in columns):
+        return False
+    has_word = any(_is_numeric(cells) and not cell[0].isdigit() and cell[0] not in "<>" for cell, cells in columns)
+    return has_word or all(_TYPE.fullmatch(cell) for cell, _ in columns)

@@ -1,0 +1,66 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.loading import scores
+
+TABLE = pd.DataFrame(
+    {
+        "y": [0, 1] * 12,
+        "p": np.arange(24) / 32,
+        "region": np.repeat(["North", "south", "east"], 8),
+        "version": [3, 3, 30] * 8,
+        "rate": [0.5, 0.25, 0.5, 1.0] * 6,
+        "live": [True, True, False, False] * 6,
+        "at": pd.date_range("2025-01-29", periods=24, freq="7h"),
+    }
+)
+CASES = [
+    ({"region": ["north", "East"]}, "region != 'south'"),
+    ({"Version": 3, "region": "south"}, "version == 3 and region == 'south'"),
+    ({"rate": [0.5, 1]}, "rate != 0.25"),
+    ({"live": True}, "live"),
+    ({"at": "2025-02"}, "at >= '2025-02-01'"),
+    ({"at": ["2025-01-30", "2025-02-02"]}, "at.dt.day in (30, 2)"),
+]
+
+
+@pytest.mark.parametrize("ending", [".csv", ".parquet", ".feather", ".jsonl", ".xlsx", ".db", "Python", "row groups"])
+def test_every_source_keeps_the_rows_that_pandas_does(load, write, tmp_path, ending):
+    source = write(f"d{ending}", TABLE) if "." in ending else TABLE
+    if ending == "row groups":
+        TABLE.to_parquet(source := tmp_path / "d.parquet", row_group_size=3)
+    for where, query in CASES:
+        assert scores(load(source, where=where)) == TABLE.query(query).p.tolist(), where
+
+
+def test_dates_match_in_any_spelling(load, write):
+    path = write("d.csv", TABLE.assign(at=TABLE["at"].dt.strftime("%d/%m/%Y")))
+    assert scores(load(path, where={"at": "2025-02-01"})) == TABLE.query("at.dt.day == 1").p.tolist()
+
+
+def test_versions_that_are_one_number_stay_apart(load):
+    assert scores(load("y,p,v\n0,0.1,1.1\n1,0.2,1.10\n0,0.3,1.10\n", where={"v": "1.10"})) == [0.2, 0.3]
+
+
+def test_the_page_says_which_rows_and_which_value_none_has(load):
+    notes = load(TABLE, where={"region": ["north", "suoth"]}).info.notes
+    assert notes == ['Only the rows in which "region" is "north" or "suoth" are used. None has "suoth".']
+
+
+@pytest.mark.parametrize(
+    ("where", "says"),
+    [
+        ({"region": "suoth"}, 'Did you mean "south"'),
+        ({"regoin": "south"}, 'Did you mean "region"'),
+        ({"region": None}, "expected the value to keep"),
+        ({"at": "last week"}, "write 2025-01-31"),
+    ],
+)
+def test_a_condition_that_keeps_nothing_is_an_error(refusal, where, says):
+    assert says in refusal(TABLE, where=where)
+
+
+def test_an_error_names_the_row_of_the_file(refusal, tmp_path):
+    TABLE.assign(p=TABLE.p.where(TABLE.index != 20, 7)).to_parquet(tmp_path / "d.parquet", row_group_size=3)
+    assert "d.parquet: row 21" in refusal(tmp_path / "d.parquet", where={"region": "east"})
