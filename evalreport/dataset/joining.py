@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalreport.config import Config
 from evalreport.core.errors import DataError
 from evalreport.core.spelling import fold, quoted
 from evalreport.dataset.row_ids import match_ids, read_ids
-from evalreport.sources.arrays import ArrowArray, from_numpy
+from evalreport.sources.arrays import ArrowArray, from_numpy, with_gaps
 from evalreport.sources.opening import Joined
 from evalreport.sources.request import listed_columns, role_columns, stored_columns
 from evalreport.sources.table import Table
@@ -24,7 +23,7 @@ def joined(config: Config, table: Table, other: Table) -> tuple[Table, Joined]:
     assert options.join is not None and options.id is not None
     key, other_key = table.name(options.id), other.name(options.join.id or options.id)
     ids, other_ids = read_ids(table, key), read_ids(other, other_key)
-    found, twins = match_ids(ids, other_ids)
+    found, is_spare, twins = match_ids(ids, other_ids)
     if len(twins):
         repeats = np.flatnonzero(pc.fill_null(pc.equal(other_ids, other_ids[twins[0]]), False))
         problem = (
@@ -36,16 +35,14 @@ def joined(config: Config, table: Table, other: Table) -> tuple[Table, Joined]:
         examples = f"Its first is {_shown(other_ids, 0)}, and that of {table.source} is {_shown(ids, 0)}."
         raise other.error(None, other_key, f"has no id in common with the dataset. {examples}")
 
-    is_used = np.zeros(other.size + 1, np.bool_)
-    is_used[found] = True
-    unused = other.size - int(np.count_nonzero(is_used[:-1]))
+    unused = int(np.count_nonzero(is_spare)) + other_ids.null_count
     unused -= min(other.count_blank_rows(), other_ids.null_count) if other_ids.null_count else 0
-    rows = np.full(table.length, -1, np.int32)  # of the other table, for each row that was read
-    rows[slice(None) if table.kept is None else table.kept] = (
-        found if other.kept is None else np.where(is_found, other.kept[found], -1)
-    )
+    rows = found if other.kept is None else np.where(is_found, other.kept[found], -1)  # of the other table
+    if table.kept is not None:
+        rows, in_use = np.full(table.length, -1, rows.dtype), rows
+        rows[table.kept] = in_use
     is_matched = rows >= 0
-    indices = pc.if_else(from_numpy(is_matched), from_numpy(rows), pa.nulls(len(rows), pa.int32()))
+    indices = with_gaps(from_numpy(rows), from_numpy(~is_matched))
     names = _new_names(config, table, other, other_key)
     asked = {fold(name) for _, name in (*role_columns(config), *listed_columns(config))}
     columns = {

@@ -99,6 +99,16 @@ def select(cells: ArrowArray, chosen: Mask) -> ArrowArray:
     return cells.filter(from_numpy(chosen))
 
 
+def contiguous(cells: ArrowArray) -> ArrowArray:
+    """The cells in one chunk."""
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def with_gaps(cells: ArrowArray, gaps: ArrowArray) -> ArrowArray:
+    """The cells, with null where some booleans are true."""
+    return pc.if_else(gaps, pa.nulls(1, cells.type)[0], cells) if pc.any(gaps).as_py() else cells
+
+
 def is_text(cells: ArrowArray) -> bool:
     """Whether the cells are strings."""
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
@@ -149,7 +159,7 @@ def _alike(parts: Sequence[ArrowArray]) -> list[ArrowArray]:
 def to_timestamps(dates: Dates) -> ArrowArray:
     """NumPy's dates as Arrow's."""
     moments = from_numpy(dates.astype("datetime64[us]").view(np.int64))
-    return pc.if_else(from_numpy(np.isnat(dates)), pa.nulls(len(dates), pa.int64()), moments).cast(pa.timestamp("us"))
+    return with_gaps(moments, from_numpy(np.isnat(dates))).cast(pa.timestamp("us"))
 
 
 def _as_json(cells: ArrowArray) -> ArrowArray:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalreport.sources.arrays import TEXT, ArrowArray, from_numpy
+from evalreport.sources.arrays import TEXT, ArrowArray, from_numpy, with_gaps
 
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
 _UUID_DIGITS = [place for place in range(36) if place not in (8, 13, 18, 23)]
@@ -71,7 +71,7 @@ def _uuids(cells: ArrowArray) -> ArrowArray:
         letters[:, _UUID_DIGITS[::2]], letters[:, _UUID_DIGITS[1::2]] = _HEX[octets >> 4], _HEX[octets & 15]
         offsets = from_numpy(np.arange(len(chunk) + 1, dtype=np.int64) * 36).buffers()[1]
         texts = pa.Array.from_buffers(TEXT, len(chunk), [None, offsets, pa.py_buffer(letters)])
-        return pc.if_else(chunk.is_valid(), texts, pa.nulls(len(chunk), TEXT))
+        return with_gaps(texts, chunk.is_null())
 
     return pa.chunked_array([spelled(chunk) for chunk in cells.cast(pa.binary(16)).chunks if len(chunk)], TEXT)
 

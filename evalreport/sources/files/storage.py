@@ -72,7 +72,7 @@ class Storage(ABC):
 
     def map(self, function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
         """The answers in order. The first error drops the calls that have not begun."""
-        if len(items := list(items)) < 2:
+        if min(len(items := list(items)), self.threads) < 2:
             return list(map(function, items))
         pool = ThreadPoolExecutor(self.threads)
         try:
@@ -84,7 +84,7 @@ class Storage(ABC):
 class Disk(Storage):
     """This machine's files."""
 
-    threads = min(pa.cpu_count(), 8)
+    threads = 1  # small files keep the interpreter busy, and pyarrow has threads of its own for large ones
 
     def find(self, path: str) -> File | None:
         try:
