@@ -2,8 +2,11 @@
 
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -29,6 +32,26 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.fixture
+def sources(folder, write, monkeypatch):
+    """The folders, files and database that the manual's configs name."""
+    loans = pd.read_csv(ROOT / "configs/data/credit_scores.csv").rename(columns={"id": "loan"})
+    loans = loans.assign(
+        defaulted=loans.Status == "bad",
+        region=["north", "south", "east"] * (len(loans) // 3) + ["east"] * (len(loans) % 3),
+    )
+    long = loans.melt(["loan", "defaulted", "region"], ["scorecard", "boosted"], "model_name", "p")
+    for name, rows in long.groupby("model_name"):
+        write(f"scored/model_name={name}/part-0.parquet", rows[["loan", "region", "p"]])
+    write("outcomes.csv", loans[["loan", "defaulted"]][10:])
+    with closing(sqlite3.connect(folder / "warehouse.db")) as database:
+        long.to_sql("scores", database, index=False)
+        loans[["loan", "defaulted"]].assign(state="closed").rename(columns={"loan": "loan_id"}).to_sql(
+            "outcomes", database
+        )
+    monkeypatch.setenv("WAREHOUSE", f"sqlite:///{folder / 'warehouse.db'}")
+
+
 def test_every_shipped_config_writes_a_report(folder):
     assert invoke(["run", "configs", "--quiet"]) == 0
     names = {path.stem for path in (folder / "configs").glob("*.yaml")}
@@ -37,7 +60,7 @@ def test_every_shipped_config_writes_a_report(folder):
 
 
 @each_page
-def test_configs_in_the_docs(page, folder):
+def test_configs_in_the_docs(page, folder, sources):
     for text in blocks(page, "yaml"):
         keys = set(re.findall(r"^([\w-]+):", text, re.MULTILINE))
         if "on" in keys:  # a GitHub workflow

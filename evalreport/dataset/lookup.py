@@ -37,12 +37,13 @@ def _by_hash_table(values: ArrowArray, others: ArrowArray) -> Codes:
 def _by_index(values: ArrowArray, others: ArrowArray, gap: int, highest: int) -> Codes:
     def offsets(side: ArrowArray) -> Codes:
         numbers = to_numpy(side, np.int64, gap)
-        return np.subtract(numbers, gap, out=numbers)
+        numbers -= gap
+        return numbers
 
     table = np.full(highest - gap + 1, -1, np.int32)
     table[offsets(others)] = np.arange(len(others), dtype=np.int32)
     table[0] = -1
-    return np.asarray(table[offsets(values)])
+    return table[offsets(values)]
 
 
 def _by_sorting(values: ArrowArray, others: ArrowArray) -> Codes:

@@ -13,7 +13,7 @@ from evalreport.core.errors import DataError
 
 Answer = TypeVar("Answer")
 
-_SECRET_VARIABLE = re.compile(r"(AWS|AZURE|GOOGLE)\w*(KEY|KEY_ID|TOKEN|SECRET|PASSWORD)|PGPASSWORD")
+_SECRET_VARIABLE = re.compile(r"(AWS|AZURE|GOOGLE)\w*(KEY|KEY_ID|TOKEN|SECRET|PASSWORD|CONNECTION_STRING)|PGPASSWORD")
 _MOST_LETTERS = 400
 
 
@@ -52,6 +52,7 @@ class Guard:
     def _redacted(self, error: BaseException) -> str:
         text = str(error).partition("Query was:")[0].replace(self.url or "\0", "its URL")
         secrets = [value for name, value in os.environ.items() if value and _SECRET_VARIABLE.fullmatch(name)]
+        secrets += [part for value in secrets for part in re.findall(r"(?:AccountKey|sig)=([^;&]+)", value)]
         for secret in sorted({*secrets, *_url_secrets(self.url)}, key=len, reverse=True):
             pattern = re.escape(secret)
             text = re.sub(pattern if len(secret) > 5 else rf"(?<!\w){pattern}(?!\w)", "***", text, flags=re.IGNORECASE)

@@ -4,6 +4,7 @@ import io
 import os
 from datetime import timedelta
 from typing import Any, BinaryIO
+from urllib.parse import urlsplit
 
 from pyarrow import fs
 
@@ -33,18 +34,28 @@ def _s3(url: StoreUrl, seconds: float) -> Any:
 
 
 def _gcs(url: StoreUrl, seconds: float) -> Any:
-    return fs.GcsFileSystem(retry_time_limit=timedelta(seconds=seconds / 2))
+    scheme, _, host = (_variable("STORAGE_EMULATOR_HOST") or "").rpartition("://")
+    emulator = {"anonymous": True, "scheme": scheme or "http", "endpoint_override": host} if host else {}
+    return fs.GcsFileSystem(retry_time_limit=timedelta(seconds=seconds / 2), **emulator)
 
 
 def _azure(url: StoreUrl, seconds: float) -> Any:
-    account = _variable("AZURE_STORAGE_ACCOUNT_NAME", "AZURE_STORAGE_ACCOUNT")
+    pairs = (pair.partition("=") for pair in (_variable("AZURE_STORAGE_CONNECTION_STRING") or "").split(";"))
+    given = {name.strip(): value.strip() for name, _, value in pairs}
+    account = given.get("AccountName") or _variable("AZURE_STORAGE_ACCOUNT_NAME", "AZURE_STORAGE_ACCOUNT")
     if account is None:
         raise DataError(f"{url}: set the environment variable AZURE_STORAGE_ACCOUNT_NAME to the storage account.")
-    if not hasattr(fs, "AzureFileSystem"):
-        raise DataError(f"{url}: this build of pyarrow cannot read Azure. Install a newer one.")
-    key, token = _variable("AZURE_STORAGE_ACCOUNT_KEY", "AZURE_STORAGE_KEY"), _variable("AZURE_STORAGE_SAS_TOKEN")
-    login = {"account_key": key} if key else {"sas_token": "?" + token.lstrip("?")} if token else {}
-    return fs.AzureFileSystem(account, **login)
+    key = given.get("AccountKey") or _variable("AZURE_STORAGE_ACCOUNT_KEY", "AZURE_STORAGE_KEY")
+    token = given.get("SharedAccessSignature") or _variable("AZURE_STORAGE_SAS_TOKEN")
+    options = {"account_key": key} if key else {"sas_token": "?" + token.lstrip("?")} if token else {}
+    endpoint, suffix = urlsplit(given.get("BlobEndpoint", "")), given.get("EndpointSuffix")
+    for service in ("blob", "dfs"):
+        if endpoint.netloc:  # an authority that starts with a dot follows the account's name
+            authority = endpoint.netloc.replace(f"{account}.blob.", f".{service}.")
+            options |= {f"{service}_storage_authority": authority, f"{service}_storage_scheme": endpoint.scheme}
+        elif suffix:
+            options[f"{service}_storage_authority"] = f".{service}.{suffix}"
+    return fs.AzureFileSystem(account, **options)
 
 
 _CLIENTS = {"s3": _s3, "gs": _gcs, "az": _azure}
