@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evalreport.config.schema import STORED_KEYS
+from evalreport.config.schema import CLASS_KEYS, STORED_KEYS
 from evalreport.core.errors import DataError
 from evalreport.core.spelling import label_key
 from evalreport.sources.python import columns_by_name, is_numbered, is_table, named_columns, one_column, shape_of
@@ -63,9 +63,13 @@ class Arrays:
     def add_stored(self, answers: Mapping[str, Any], prefix: str, classes: Any) -> dict[str, Any]:
         """A model's config, with its arrays of predictions replaced by the names of columns."""
         config = dict(answers)
+        classes = classes if answers.get("classes") is None else answers["classes"]
         for key in [key for key in STORED_KEYS if answers.get(key) is not None]:
             role, values = f"{prefix}{key}".replace("*", "_"), answers[key]  # a star would make the name a pattern
-            if key in ("probability", "score") and len(by_class := self._by_class(values, role, classes)) > 1:
+            if key in CLASS_KEYS and _are_lists_of_objects(values):
+                values = np.fromiter(values, object, len(values))
+            if key in CLASS_KEYS and len(by_class := self._by_class(values, role, classes)) > 1:
+                config.pop("classes", None)
                 config[key] = {label: self.add(role, each, f"{role} of {label}") for label, each in by_class.items()}
             else:
                 config[key] = self.add(role, values, role)
@@ -111,6 +115,12 @@ class Arrays:
                 f"{role} and {other} have the same pandas index in different orders, so it is unclear which rows "
                 "belong together. Align them with reindex, or pass .to_numpy() to pair them by position."
             )
+
+
+def _are_lists_of_objects(values: Any) -> bool:
+    """Whether each row is a list of labels with their values, which is one cell and not a row of a matrix."""
+    first = values[0] if isinstance(values, list | tuple) and values else None
+    return isinstance(first, list | tuple) and bool(first) and isinstance(first[0], Mapping)
 
 
 def _own_name(values: Any) -> str | None:

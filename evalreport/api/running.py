@@ -26,6 +26,7 @@ _OTHER_NAMES = {
     "predicted": ("y_pred", "pred", "predictions"),
     "probability": ("y_prob", "y_proba", "y_probas", "y_pred_proba", "proba"),
     "score": ("y_score",),
+    "logits": ("logit", "y_logits"),
     "features": ("x", "x_test", "data"),
     "model": ("estimator", "classifier", "clf"),
     "positive": ("pos_label",),
@@ -67,6 +68,7 @@ def evaluate(
     *unnamed: Never,
     probability: Any = None,
     score: Any = None,
+    logits: Any = None,
     predicted: Any = None,
     confidence: Any = None,
     features: Any = None,
@@ -88,10 +90,10 @@ def evaluate(
 ) -> Report:
     """Evaluate predictions, or estimators on `features`, against the true classes.
 
-    Columns may be lists, NumPy arrays, or pandas or Polars series, and are paired by position. `probability` and
-    `score` are of the positive class, or have a column for each class: by name, or else in the order of `classes`,
-    or else in sorted order. A dict of such arrays by model name compares several models. `settings` are any other
-    keys of a config, such as `split`, `seed`, `gates` or `title`.
+    Columns may be lists, NumPy arrays, or pandas or Polars series, and are paired by position. `probability`,
+    `score` and `logits` are of the positive class, or have a column for each class: by name, or else in the order of
+    `classes`, or else in sorted order. A dict of such arrays by model name compares several models. `settings` are any
+    other keys of a config, such as `split`, `seed`, `gates` or `title`.
 
     >>> evaluate([0, 0, 1, 1], probability=[0.1, 0.6, 0.4, 0.9], metrics=["roc_auc"]).metrics.value[0].item()
     0.75
@@ -103,7 +105,8 @@ def evaluate(
             "evaluate(y, predicted=labels) or evaluate(y, features=X, model=estimator)."
         )
     arrays = Arrays(truth, features)
-    answers = {"probability": probability, "score": score, "predicted": predicted, "confidence": confidence}
+    answers = {"probability": probability, "score": score, "logits": logits}
+    answers |= {"predicted": predicted, "confidence": confidence}
     named = _named_models(arrays, answers, model, models)
     for name, entry in named.items():
         if isinstance(entry, Mapping) and entry.keys() & STORED_KEYS:
@@ -154,5 +157,5 @@ def _named_models(arrays: Arrays, answers: dict[str, Any], model: Any, models: A
             raise ConfigError(f'two models are named "{name}". Give each its own name under models=.')
         named[name] = entry
     if not named:
-        raise ConfigError("evaluate needs probability=, score= or predicted=, or model= with features=.")
+        raise ConfigError("evaluate needs probability=, logits=, score= or predicted=, or model= with features=.")
     return named

@@ -40,7 +40,8 @@ def _ties(dataset: Dataset, layout: Layout) -> Iterator[NDArray[Any]]:
 
 
 def _description(settings: ModelConfig) -> str:
-    words = {"probability": "probabilities", "score": "scores", "predicted": "labels", "confidence": "confidence"}
+    words = {"probability": "probabilities", "logits": "logits", "score": "scores"}
+    words |= {"predicted": "labels", "confidence": "confidence"}
     parts = []
     for key in settings.given(*words):
         columns = getattr(settings, key)

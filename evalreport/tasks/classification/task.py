@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from evalreport.config import ModelConfig, ThresholdConfig
+from evalreport.config.schema import NUMBER_KEYS
 from evalreport.core.labels import Labels
 from evalreport.core.rows import Codes, Mask
 from evalreport.protocols.estimator import Adapter
@@ -33,7 +34,7 @@ class Classification(Task):
 
     name = "classification"
     provides = frozenset({"confusion", "ranking", "probability"})
-    keys = frozenset({"positive", "classes", "labels", "threshold", "examples", "probability", "score", "confidence"})
+    keys = frozenset({"positive", "classes", "labels", "threshold", "examples", *NUMBER_KEYS})
     catalogue = CATALOGUE
     models = MODELS
     datasets = BUILTINS

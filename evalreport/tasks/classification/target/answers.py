@@ -1,20 +1,41 @@
-"""Predicted labels that are no class: wrong answers, unless they are the classes written in another way."""
+"""Predicted labels. Those that are no class are wrong answers, unless they are the classes written in another way."""
 
 import re
 
 import numpy as np
 
 from evalreport.columns.kinds.distinct import Distinct
+from evalreport.columns.kinds.inference import Columns
 from evalreport.core.display import percent
 from evalreport.core.labels import Labels
 from evalreport.core.rows import Codes, Mask
 from evalreport.core.spelling import as_number, fold, near_spellings, quoted, quoted_list
+from evalreport.sources.arrays import from_texts
+from evalreport.sources.limits import MOST_CLASSES
 from evalreport.sources.table import Table
-from evalreport.tasks.classification.target.classes import PAIRS, conventional_pair
+from evalreport.tasks.classification.target.classes import PAIRS, conventional_pair, encode
+from evalreport.tasks.classification.target.names import without_prefix
+from evalreport.tasks.classification.target.numbers import require
 
 MOST_INVALID = 0.2  # of the rows
 IF_NUMBERS = "For probabilities or scores, write probability or score in place of predicted."
 _REMEDY = "Write predictions as the target is written or, if it is a class too, list all in dataset.classes."
+
+
+def read_answers(
+    columns: Columns, name: str, column: Distinct, classes: Labels, truth: Codes, optional: Mask | None
+) -> Codes:
+    """A column of predicted labels as class numbers. The `optional` rows need none."""
+    most = 2 * MOST_CLASSES
+    if len(column.texts) > most and np.sort(column.counts)[-most:].sum() < 0.8 * len(column.codes):
+        raise columns.table.error(None, name, f"has too many values to be labels. {IF_NUMBERS}")
+    is_class = np.array([classes.find(label) is not None for label in column.names], np.bool_)
+    column = column.without(column.spells_gap(columns.missing) & ~is_class)
+    require(columns.table, name, column.codes < 0, optional)
+    if (bare := without_prefix(column.names, classes)) != column.names:
+        column = Distinct(column.codes, from_texts(bare))
+    invalid = invalid_answers(columns.table, name, column, classes, truth)
+    return np.maximum(encode(classes, columns.table, name, column, invalid), 0)
 
 
 def invalid_answers(table: Table, name: str, column: Distinct, classes: Labels, truth: Codes) -> set[str]:

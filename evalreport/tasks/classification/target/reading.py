@@ -26,7 +26,7 @@ from evalreport.tasks.classification.target.classes import (
     stray_remarks,
     without_gaps,
 )
-from evalreport.tasks.classification.target.stored import StoredModels
+from evalreport.tasks.classification.target.stored import StoredModel, with_absent_classes
 from evalreport.tasks.classification.task import Classification
 
 
@@ -48,25 +48,27 @@ def screen(source: Source, columns: Columns) -> tuple[Columns, dict[str, Mask]]:
 def read_target(kind: type[Classification], source: Source, columns: Columns, unscored: Mask | None) -> Target:
     """The classes of the usable rows, and each stored model's answers."""
     config, labels = source.config, columns.written(source.target)
-    models = StoredModels(config, columns, unscored)
-    classes = _classes(source, labels, models)
+    known, names = Labels(labels.names), [name for name, model in config.models.items() if model.is_stored]
+    models = [StoredModel(config, name, columns.of_model(name), known, unscored) for name in names]
+    classes = _classes(source, columns, labels, models)
     truth = encode(classes, columns.table, source.target, labels)
     class_rows = count_codes(truth, len(classes)).tolist()
     _check_classes(source, classes, class_rows)
     default = source.builtin.positive if isinstance(source.builtin, ClassDataset) else None
     positive = find_positive(config, classes, class_rows, default)
-    stored = models.outputs(classes, positive, truth)
+    stored = {model.name: model.output(classes, positive, truth) for model in models}
     task = kind(classes, positive, display_names(config, classes), config.threshold, config.dataset.name)
     answers = [part for output in stored.values() for part in (output.predicted, output.score)]
     sample = ClassSample(truth, len(classes), positive, tuple(classes.names))
-    return Target(task, sample, dict(stored), models.used, [truth, *answers])
+    return Target(task, sample, dict(stored), {name for model in models for name in model.used}, [truth, *answers])
 
 
-def _classes(source: Source, labels: Distinct, models: StoredModels) -> Labels:
+def _classes(source: Source, columns: Columns, labels: Distinct, models: list[StoredModel]) -> Labels:
     if listed := source.config.dataset.classes:
         return listed_classes(source.config, listed)
-    predicted = [label for column in models.labels.values() for label in column.names]
-    return models.complete(find_classes(models.columns.table, source.target, labels, predicted))
+    predicted = [label for model in models if model.labels is not None for label in model.labels.names]
+    classes = find_classes(columns.table, source.target, labels, predicted)
+    return with_absent_classes(classes, models, columns.table.notes)
 
 
 def _check_classes(source: Source, classes: Labels, class_rows: list[int]) -> None:

@@ -1,5 +1,6 @@
 """Predictions that are columns of the table. They are checked, matched to classes by name, and never altered."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -7,196 +8,215 @@ import numpy as np
 
 from evalreport.columns.kinds.distinct import Distinct
 from evalreport.columns.kinds.inference import Columns
+from evalreport.columns.kinds.vectors.matrix import Vectors
+from evalreport.columns.kinds.vectors.reading import holds_vectors, read_vectors
 from evalreport.config import Config
-from evalreport.config.origin import Location
+from evalreport.core.errors import ConfigError
 from evalreport.core.labels import Labels
 from evalreport.core.rows import Codes, Floats, Mask
-from evalreport.core.spelling import label_key, natural_order, quoted, quoted_list, words
-from evalreport.sources.limits import MOST_CLASSES
-from evalreport.sources.request import is_pattern, number_key
+from evalreport.core.spelling import label_key, natural_order, quoted, quoted_list
+from evalreport.sources.request import is_pattern, number_key, role_columns
 from evalreport.sources.table import starred
 from evalreport.tallies.sample import ClassOutput
-from evalreport.tasks.classification.target.answers import IF_NUMBERS, invalid_answers
-from evalreport.tasks.classification.target.classes import encode
+from evalreport.tasks.classification.target.answers import read_answers
+from evalreport.tasks.classification.target.confidence import is_confidence
+from evalreport.tasks.classification.target.elements import by_class, element_labels
+from evalreport.tasks.classification.target.names import named_class
+from evalreport.tasks.classification.target.numbers import StoredNumbers, complement, require
 
-_ROUNDING = 1e-6  # how far outside 0 to 1 single precision may put a probability
-_SUM_TOLERANCE = 0.02
-_PROBABILITY_WORDS = {"p", "pr", "prob", "proba", "probs", "probability", "pred", "score", "class", "of", "y"}
+
+def with_absent_classes(classes: Labels, models: "list[StoredModel]", notes: list[str]) -> Labels:
+    """The classes of the target, and those without rows to which a model gives numbers of their own."""
+    extra = [label for model in models for label in absent_classes(classes, model.named_labels(classes))]
+    if extra := list({label_key(label): label for label in extra}.values()):
+        notes.append(f"No row has the class {quoted_list(extra)}, which only predictions name.")
+        return Labels(natural_order([*classes.names, *extra]))
+    return classes
 
 
-def named_class(column: str, classes: Labels) -> int | None:
-    """The class that a column such as `p_good` is named after."""
-    if (exact := classes.find(column)) is not None:
-        return exact
-    spoken, found = f" {' '.join(words(column))} ", {}
-    for at, name in enumerate(classes.names):
-        phrase = f" {' '.join(words(name))} "
-        rest = set(spoken.replace(phrase, " ", 1).split())
-        # `model_0` and `no_show` are not named after the classes 0 and no.
-        is_clear = rest <= _PROBABILITY_WORDS or (len(name) > 2 and not rest & {"not", "non", "no", "vs", "or"})
-        if phrase.strip() and phrase in spoken and is_clear:
-            found[at] = phrase
-    longest = [at for at, phrase in found.items() if all(other in phrase for other in found.values())]
-    return longest[0] if len(longest) == 1 else None
+def absent_classes(classes: Labels, labels: list[str]) -> list[str]:
+    """Those of a model's labels that are no class of the target, if the others are all of its classes."""
+    is_complete = set(map(classes.find, labels)) >= set(range(len(classes)))
+    return [label for label in labels if is_complete and not classes.alike(label)]
 
 
 @dataclass
-class StoredModels:
-    """Reads the stored models of a config."""
+class StoredModel:
+    """Reads one stored model of a config."""
 
     config: Config
-    columns: Columns
+    name: str
+    columns: Columns  # with the rows that hold this model's answers
+    known: Labels  # the labels of the target
     optional: Mask | None = None  # rows that are never scored, and so need no prediction
     used: set[str] = field(default_factory=set)  # the columns read so far
 
+    def __post_init__(self) -> None:
+        self.settings, self.table = self.config.models[self.name], self.columns.table
+        self.key = number_key(self.settings) or "predicted"
+        self.given: str | dict[str, str] = getattr(self.settings, self.key)
+        self.numbers = StoredNumbers(self.columns, self.key, self.optional)
+
     @cached_property
-    def labels(self) -> dict[str, Distinct]:
-        """Each column of predicted labels."""
-        names = [self._column(model.predicted) for model in self.config.models.values() if model.predicted is not None]
-        return {name: self.columns.written(name) for name in names}
+    def labels(self) -> Distinct | None:
+        """The column of predicted labels."""
+        return None if self.settings.predicted is None else self.columns.written(self._column(self.settings.predicted))
 
-    def complete(self, classes: Labels) -> Labels:
-        """The classes of the target, and those without rows to which a model gives a column of scores."""
-        extra: list[str] = []
-        for model in self.config.models.values():
-            for given in (model.probability, model.score):
-                if isinstance(given, dict) and set(map(classes.find, given)) >= set(range(len(classes))):
-                    extra += [label for label in given if not classes.alike(label)]
-        if extra := list({label_key(label): label for label in extra}.values()):
-            self.columns.table.notes.append(f"No row has the class {quoted_list(extra)}, which only predictions name.")
-            return Labels(natural_order([*classes.names, *extra]))
-        return classes
+    @cached_property
+    def _vectors(self) -> Vectors | None:
+        if self.key in ("predicted", "confidence") or isinstance(self.given, dict) or is_pattern(self.given):
+            return None
+        column = self._column(self.given)
+        return read_vectors(self.table, column, self.known) if holds_vectors(self.table, column) else None
 
-    def outputs(self, classes: Labels, positive: int | None, truth: Codes) -> dict[str, ClassOutput]:
-        """Each stored model's answers."""
-        models = self.config.models
-        return {name: self._output(name, classes, positive, truth) for name, model in models.items() if model.is_stored}
+    def named_labels(self, classes: Labels) -> list[str]:
+        """The labels to which the model gives numbers."""
+        if self._vectors is not None:
+            return element_labels(self._vectors, classes, self.settings.classes) or []
+        return list(self.given) if isinstance(self.given, dict) else []
 
-    def _output(self, name: str, classes: Labels, positive: int | None, truth: Codes) -> ClassOutput:
-        model = self.config.models[name]
-        predicted = None if model.predicted is None else self._predicted(self._column(model.predicted), classes, truth)
-        if (key := number_key(model)) is None:
+    def output(self, classes: Labels, positive: int | None, truth: Codes) -> ClassOutput:
+        """The model's answers."""
+        predicted = None
+        if self.labels is not None:
+            name = self._column(self.settings.predicted or "")
+            predicted = read_answers(self.columns, name, self.labels, classes, truth, self.optional)
+        if self.key == "predicted":
             return ClassOutput(predicted)
-        location, given, is_probability = (*self.config.model_location(name), key), getattr(model, key), key != "score"
-        if key != "confidence" and (isinstance(given, dict) or is_pattern(given)):
-            by_class = self._by_class(location, given, classes)
-            return ClassOutput(predicted, self._class_scores(by_class, positive, is_probability), is_probability)
-        if positive is None:
-            remedy = "Use predicted alone, or" if model.predicted else "Give"
-            message = f"one column serves two classes, but there are {len(classes):,}: {quoted_list(classes.names)}."
-            raise self.config.error(location, f"{message} {remedy} a column for each class, such as probability: p_*.")
-        column = self._column(given)
-        if key != "confidence" and named_class(column, classes) == 1 - positive:
-            wanted, other = quoted(classes.names[positive]), quoted(classes.names[1 - positive])
-            raise self.config.error(
-                location,
-                f"column {quoted(column)} is named after {other}, but the positive class is {wanted}. "
-                f"Say whose it is: {key}: {{{other}: {quoted(column)}}} or {key}: {{{wanted}: {quoted(column)}}}.",
-            )
-        values = self._numbers(column, is_probability)
-        if key == "confidence":
-            values = np.where(predicted == positive, values, _complement(values))
-            values[predicted == len(classes)] = 0.5  # an answer that is no class favours neither
-        return ClassOutput(predicted, values, is_probability)
+        vectors = self._vectors
+        if vectors is None and self.settings.classes:
+            raise self._error("this orders the elements of vectors, and the model names no column of them.", "classes")
+        if vectors is not None and (vectors.width != 1 or vectors.labels):
+            score = self._of_vectors(vectors, classes, positive)
+        elif isinstance(self.given, dict) or (self.key != "confidence" and is_pattern(self.given)):
+            columns = self._class_columns(classes)
+            scores = np.empty((len(columns), self.table.size))
+            for place, name in enumerate(columns.values()):
+                scores[place] = self.numbers.checked(name, self.columns.numbers(name))
+            score = self.numbers.score(scores, columns, positive)
+        else:
+            score = self._of_one_column(self._column(self.given), classes, positive, truth, predicted)
+        return ClassOutput(predicted, score, self.key != "score")
 
     def _column(self, name: str) -> str:
-        column = self.columns.table.name(name)
+        column = self.table.name(name)
         self.used.add(column)
         return column
 
-    def _require(self, name: str, gaps: Mask) -> None:
-        if (gaps := gaps if self.optional is None else gaps & ~self.optional).any():
-            others = f" and {gaps.sum() - 1:,} more" if gaps.sum() > 1 else ""
-            message = f"has no prediction in this row{others}. Fill it in, or remove the row."
-            raise self.columns.table.error(int(gaps.argmax()), name, message)
+    def _error(self, message: str, key: str | None = None) -> ConfigError:
+        return self.config.error((*self.config.model_location(self.name), key or self.key), message)
 
-    def _predicted(self, name: str, classes: Labels, truth: Codes) -> Codes:
-        column = self.labels[name]
-        most = 2 * MOST_CLASSES
-        if len(column.texts) > most and np.sort(column.counts)[-most:].sum() < 0.8 * len(column.codes):
-            raise self.columns.table.error(None, name, f"has too many values to be labels. {IF_NUMBERS}")
-        is_class = np.array([classes.find(label) is not None for label in column.names], np.bool_)
-        column = column.without(column.spells_gap(self.columns.missing) & ~is_class)
-        self._require(name, column.codes < 0)
-        invalid = invalid_answers(self.columns.table, name, column, classes, truth)
-        return np.maximum(encode(classes, self.columns.table, name, column, invalid), 0)
+    def _spare_columns(self) -> Iterator[str]:
+        """The columns, read or not, that the config gives no job."""
+        taken = {self.table.name(name) for _, name in role_columns(self.config)}
+        return (name for name in self.table.header.names if name not in taken)
 
-    def _numbers(self, name: str, is_probability: bool) -> Floats:
-        values = self.columns.numbers(name)
-        if (gaps := np.isnan(values)).any():
-            self._require(name, gaps)
-            values[gaps] = 0
-        low, high = (-_ROUNDING, 1 + _ROUNDING) if is_probability else (-1e300, 1e300)
-        if values.min() < low or values.max() > high:
-            row = int(((values < low) | (values > high)).argmax())
-            why = "is not finite. Cap the scores."
-            if is_probability:
-                why = "is not a probability from 0 to 1. For per cents or other numbers that only rank, use score."
-            raise self.columns.table.error(row, name, f"holds {values[row]:.10g}, which {why}")
-        return np.clip(values, 0, 1, out=values) if is_probability else values
+    def _of_one_column(
+        self, column: str, classes: Labels, positive: int | None, truth: Codes, predicted: Codes | None
+    ) -> Floats:
+        if positive is None:
+            remedy = "Give"
+            if predicted is not None:
+                remedy = "A confidence leaves the other classes' probabilities unknown. Use predicted alone, or"
+            message = f"one column serves two classes, but there are {len(classes):,}: {quoted_list(classes.names)}."
+            raise self._error(f"{message} {remedy} a column for each class, such as probability: p_*.")
+        named = named_class(column, classes, self.config.dataset.target or "")
+        wanted, other = quoted(classes.names[positive]), quoted(classes.names[1 - positive])
+        if self.key != "confidence" and named == 1 - positive:
+            raise self._error(
+                f"column {quoted(column)} is named after {other}, but the positive class is {wanted}. Say whose it is: "
+                f"{self.key}: {{{other}: {quoted(column)}}} or {self.key}: {{{wanted}: {quoted(column)}}}."
+            )
+        values = self.columns.numbers(column) if self._vectors is None else self._vectors.values[:, 0].copy()
+        values = self.numbers.checked(column, values)
+        if self.key == "confidence":
+            values = np.where(predicted == positive, values, complement(values))
+            values[predicted == len(classes)] = 0.5  # an answer that is no class favours neither
+            return values
+        if self.key != "logits" and named is None:
+            self._refuse_confidence(column, values, wanted, positive, truth, predicted)
+        return self.numbers.score(values[np.newaxis], {positive: column}, positive)
 
-    def _by_class(self, location: Location, given: str | dict[str, str], classes: Labels) -> dict[int, str]:
+    def _refuse_confidence(
+        self, column: str, values: Floats, wanted: str, positive: int, truth: Codes, predicted: Codes | None
+    ) -> None:
+        is_judged = np.ones(len(values), np.bool_) if self.optional is None else ~self.optional
+        is_judged &= True if predicted is None else predicted < 2
+        if not is_judged.any():
+            return
+        rows = slice(None) if is_judged.all() else is_judged
+        values, said = values[rows], None if predicted is None else predicted[rows] == positive
+        if said is not None and values.min() >= 50 and values.max() <= 100:
+            values = values / 100
+        if is_confidence(values, truth[rows] == positive, said, self._spare_columns()):
+            sign = f"it is high even where {wanted} is not predicted"
+            remedy = f"Write confidence: {quoted(column)} in place of {self.key}"
+            if said is None:
+                sign = f"it is never below 0.5, and many of its highest rows are not {wanted}"
+                remedy += ", with the column of labels as predicted"
+            raise self._error(
+                f"column {quoted(column)} looks like the confidence in the predicted label, and not a {self.key} of "
+                f"{wanted}: {sign}. {remedy}. If it is that class's after all, write "
+                f"{self.key}: {{{wanted}: {quoted(column)}}}."
+            )
+        if said is None and values.min() >= 0.5 and 0.5 < values.max() <= 1 and len(values) >= 20:
+            remedy = "If it is the confidence in a predicted label, name it as confidence."
+            self.columns.note(column, f"is never below 0.5, and was read as the positive class's {self.key}. {remedy}")
+
+    def _of_vectors(self, vectors: Vectors, classes: Labels, positive: int | None) -> Floats:
+        column = self._column(str(self.given))
+        require(self.table, column, vectors.gaps, self.optional)
+        labels = element_labels(vectors, classes, self.settings.classes or self.config.dataset.classes)
+        if labels is None or len(labels) != vectors.width:
+            count = f"{len(labels):,} classes are listed" if labels else "nothing says which class each belongs to"
+            raise self._error(
+                f"column {quoted(column)} holds vectors of {vectors.width:,} numbers, but {count}. List a class for "
+                f"each, in order, as the model's classes. The target has {quoted_list(classes.names)}."
+            )
+        places = [at for at in map(classes.find, labels) if at is not None]
+        if len(set(places)) < len(labels):
+            message = f"the elements of column {quoted(column)} stand for {quoted_list(labels)}, but each must be"
+            raise self._error(f"{message} another of the classes {quoted_list(classes.names)}. Check classes.")
+        scores = by_class(vectors, places, len(classes), self.key == "probability")
+        for label, values in zip(classes.names, scores, strict=True):
+            require(self.table, column, np.isnan(values), self.optional, f"number for the class {quoted(label)}")
+            self.numbers.checked(column, values)
+        return self.numbers.score(scores, dict.fromkeys(range(len(classes)), column), positive)
+
+    def _labelled_columns(self, classes: Labels) -> list[tuple[str, str]]:
+        """Each column that the model names or that its pattern fits, with its label."""
+        if isinstance(self.given, dict):
+            if unknown := [label for label in self.given if classes.find(label) is None]:
+                raise self._error(f"{quoted(unknown[0])} is not one of {quoted_list(classes.names)}.")
+            return [(label, self._column(column)) for label, column in self.given.items()]
+        labels = [self.config.dataset.target, *(model.predicted for model in self.config.models.values())]
+        taken = {self.table.name(name) for name in labels if name is not None}
+        free = [name for name in self.table.columns if name not in taken]
+        labelled = [(label, name) for name in free if (label := starred(self.given, name)) is not None]
+        if self.key == "logits" and self.given != "*" and not self.config.dataset.classes:
+            # No sum would show that the softmax had left a class out.
+            spare = set(self._spare_columns())
+            if others := [name for label, name in labelled if name in spare and not classes.alike(label)]:
+                message = f"the pattern also fits {quoted_list(others)}, which no class of the target is named in."
+                raise self._error(f"{message} List every class in dataset.classes, with any that has no rows.")
+        return labelled
+
+    def _class_columns(self, classes: Labels) -> dict[int, str]:
         """The column of each class. Of two classes, one may have none."""
-        table = self.columns.table
-        if isinstance(given, dict):
-            labelled = [(label, self._column(column)) for label, column in given.items()]
-            if unknown := [label for label in given if classes.find(label) is None]:
-                raise self.config.error(location, f"{quoted(unknown[0])} is not one of {quoted_list(classes.names)}.")
-        else:
-            labels = {self._column(self.config.dataset.target or ""), *self.labels}
-            free = [name for name in table.columns if name not in labels]
-            labelled = [(label, name) for name in free if (label := starred(given, name)) is not None]
         candidates: dict[int, list[tuple[str, str]]] = {}
-        for label, column in labelled:
+        for label, column in self._labelled_columns(classes):
             if (at := classes.find(label)) is not None:
                 candidates.setdefault(at, []).append((label, column))
-        by_class: dict[int, str] = {}
+        columns: dict[int, str] = {}
         for at, pairs in sorted(candidates.items()):
             best = [column for label, column in pairs if label == classes.names[at]] or [column for _, column in pairs]
-            if len(best) > 1 or best[0] in table.header.repeated or best[0] in by_class.values():
-                message = (
-                    f"the class {quoted(classes.names[at])} needs one column of its own, but has {quoted_list(best)}."
-                )
-                raise self.config.error(location, f"{message} Check for repeated names.")
-            by_class[at] = best[0]
-        if len(by_class) < (1 if len(classes) == 2 else len(classes)):
-            lacking = quoted_list(name for at, name in enumerate(classes.names) if at not in by_class)
-            message = f"found no column for the class {lacking} among {quoted_list(table.header.names, 12)}."
-            raise self.config.error(location, f"{message} Name each class's column, as {{cat: p0, dog: p1}}.")
-        self.used |= set(by_class.values())
-        return by_class
-
-    def _class_scores(self, by_class: dict[int, str], positive: int | None, is_probability: bool) -> Floats:
-        scores = np.empty((len(by_class), self.columns.table.size))
-        for place, name in enumerate(by_class.values()):
-            scores[place] = self._numbers(name, is_probability)
-        if len(by_class) == 1:
-            only: Floats = scores[0]
-            return only if positive in by_class else _complement(only) if is_probability else -only
-        if is_probability:
-            self._check_sums(scores, list(by_class.values()))
-        if positive is None:
-            return scores.T
-        if is_probability:
-            return np.array(scores[positive])
-        self.columns.note(by_class[positive], "ranks the rows after the other class's score is taken from it.")
-        return np.asarray(scores[positive] - scores[1 - positive])
-
-    def _check_sums(self, scores: Floats, names: list[str]) -> None:
-        """Each row must add up to 1, but for what rounding explains."""
-        errors = np.abs(scores.sum(axis=0) - 1)
-        if self.optional is not None:
-            errors[self.optional] = 0
-        if errors.max() <= _SUM_TOLERANCE:
-            return
-        digits = next((digits for digits in range(1, 5) if np.allclose(scores, scores.round(digits), 0, 1e-7)), 9)
-        if (wrong := errors > max(_SUM_TOLERANCE, min(0.5, len(names) / 2 / 10**digits) + 1e-9)).any():
-            row = int(wrong.argmax())
-            message = f"and those of the other classes add up to {scores[:, row].sum():.4g}, not 1."
-            remedy = "If a class has no rows, list all in dataset.classes. For numbers that only rank, use score."
-            raise self.columns.table.error(row, names[0], f"{message} {remedy}")
-
-
-def _complement(probability: Floats) -> Floats:
-    """1 - p, rounded so that 1 - 0.7 ties with 0.3."""
-    return np.round(1 - probability, 15)
+            if len(best) > 1 or best[0] in self.table.header.repeated or best[0] in columns.values():
+                message = f"the class {quoted(classes.names[at])} needs one column of its own, but has"
+                raise self._error(f"{message} {quoted_list(best)}. Check for repeated names.")
+            columns[at] = best[0]
+        if len(columns) < (1 if len(classes) == 2 else len(classes)):
+            lacking = quoted_list(name for at, name in enumerate(classes.names) if at not in columns)
+            message = f"found no column for the class {lacking} among {quoted_list(self.table.header.names, 12)}."
+            raise self._error(f"{message} Name each class's column, as {{cat: p0, dog: p1}}.")
+        self.used |= set(columns.values())
+        return columns

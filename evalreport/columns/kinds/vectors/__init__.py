@@ -1,0 +1,1 @@
+"""Columns that hold a vector of numbers in each cell."""

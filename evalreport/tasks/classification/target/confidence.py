@@ -1,0 +1,58 @@
+"""Telling the confidence in a predicted label, max(p, 1 - p), from the probability p of the positive class."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from evalreport.core.rows import Floats, Mask
+from evalreport.core.spelling import words
+from evalreport.tasks.classification.target.association import is_cut, rank_test, shortfall_z
+
+CONFIDENCE_WORDS = {"confidence", "conf", "certainty"}
+_FEWEST_ROWS = 20  # from which the truth alone can tell
+
+
+def is_confidence(values: Floats, is_positive: Mask, said_positive: Mask | None, others: Iterable[str] = ()) -> bool:
+    """Whether numbers that stand for the positive class are a confidence. `others` name the table's spare columns."""
+    low, high = values.min(), values.max()
+    if low < 0 or not 0.5 < high <= 1:
+        return False
+    if said_positive is not None and said_positive.any():
+        return _contradicts_labels(values, is_positive, said_positive)
+    if low < 0.5:
+        return False
+    if said_positive is not None and is_positive.mean() < 0.5 and rank_test(values, is_positive).z < -2:
+        return True
+    has_labels = said_positive is not None or any(map(_may_hold_labels, others))
+    return _contradicts_truth(values, is_positive, has_labels)
+
+
+def _may_hold_labels(name: str) -> bool:
+    return any(word.startswith(("pred", "label")) for word in words(name))
+
+
+def _contradicts_labels(values: Floats, is_positive: Mask, said_positive: Mask) -> bool:
+    """The two readings differ only in the rows that are predicted negative, so those rows decide."""
+    denied, truth = values[~said_positive], is_positive[~said_positive]
+    if not len(denied) or denied.max() <= 0.5 or is_cut(values, said_positive):
+        return False
+    # Read as a confidence, they give the labels by some threshold. One that a language model states may stray.
+    gives_labels = denied.min() + values[said_positive].min() >= 0.99
+    if not (gives_labels or min((denied >= 0.5).mean(), (values[said_positive] >= 0.5).mean()) >= 0.8):
+        return False
+    # A probability over 0.5 means that most of these rows are positive, and the more so the higher it is.
+    majority_z = (2 * truth.sum() - len(truth)) / np.sqrt(len(truth))
+    support = max(majority_z, rank_test(denied, truth).z)
+    return bool(support < (0.5 if rank_test(values, said_positive).auc > 0.85 else 2.5))
+
+
+def _contradicts_truth(values: Floats, is_positive: Mask, has_labels: bool) -> bool:
+    """A confidence is high for sure rows of both classes: it ranks badly, and its high values are often negative."""
+    median = np.median(values)
+    # Noise that is spread evenly over 0.5 to 1 looks the same as a weak model's confidence, so more must speak for it.
+    if len(values) < _FEWEST_ROWS or median < (0.6 if has_labels else 0.8) or np.ptp(values) < 0.05:
+        return False
+    high, truth = values[values >= median], is_positive[values >= median]
+    is_overstated = high.mean() - truth.mean() > 0.2 and shortfall_z(high, truth) > 4
+    skill = rank_test(values, is_positive)
+    return bool(is_overstated and (skill.auc < 0.6 or skill.z < 2))
