@@ -6,7 +6,7 @@ python -m benchmarks.verdicts [PART...] [--draws N]
 import argparse
 from importlib import import_module
 
-PARTS = ["dependence", "leads", "learners", "nights", "findings", "real_columns", "sources"]
+PARTS = ["dependence", "leads", "learners", "nights", "findings", "real_columns", "exports", "sources"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))

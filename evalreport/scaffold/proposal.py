@@ -17,12 +17,13 @@ from evalreport.core.labels import Labels
 from evalreport.core.rows import Codes
 from evalreport.core.spelling import quoted, quoted_list, words
 from evalreport.results.estimates import BASELINE
-from evalreport.scaffold.survey import Doubt, Stored, Survey
+from evalreport.scaffold.long_table import find_long_table
+from evalreport.scaffold.survey import Doubt, Spotted, Survey
 from evalreport.scaffold.yaml_lines import entry_line, yaml_scalar
-from evalreport.sources.table import starred
 
 _WEIGHT_NAMES = {"weight", "weights", "w", "wt", "sample weight", "case weight", "sampling weight"}
 _FEATURES_BESIDE_STORED = 4  # with this many other columns, a trained model is a fair yardstick for a stored one
+_NAMES_A_LINE = 8
 _MANY_ROWS = 100_000  # past this, one held-out part is precise enough, and five times quicker than five folds
 
 
@@ -38,24 +39,32 @@ class Proposal(ABC):
     target: str
     strata: Codes
     stratum_names: Labels
-    stored: dict[str, Stored]
+    stored: list[Spotted]
     doubts: list[Doubt]
 
     def __post_init__(self) -> None:
-        self.stored = dict(list(self.stored.items())[: MOST_MODELS - 1])
+        self.stored, surplus = self.stored[: MOST_MODELS - 1], self.stored[MOST_MODELS - 1 :]
+        reason = f"is a model past the limit of {MOST_MODELS}"
+        self.doubts = [*self.doubts, *(Doubt(it.name, it.columns, None, reason=reason) for it in surplus)]
         self.stratum_rows = np.bincount(self.strata, minlength=len(self.stratum_names))
-        self.split_column, self.group = self.survey.split_column(), self.survey.group_column(self.strata)
-        self.doubted = [name for doubt in self.doubts for name in doubt.columns if not self._has_role(name)]
-        described = self.survey.described.items()
-        self.others = {name: info for name, info in described if not (self._has_role(name) or name in self.doubted)}
+        self.split_column = self.survey.split_column()
+        roles = {self.split_column, *(name for model in self.stored for name in model.columns)}
+        free = [name for name in self.survey.typed if name not in roles]
+        self.long = find_long_table(self.survey, free, self.strata) if self.stored else None
+        self.by = self.long.model if self.long and len(self.stored) == 1 else None
+        self.group = None if self.by else self.long.case if self.long else self.survey.group_column(self.strata)
+        roles |= {self.group, self.by, self.long.case if self.long else None}
+        self.doubted = {name: doubt.reason for doubt in self.doubts for name in doubt.columns if name not in roles}
+        roles |= set(self.doubted)
+        self.problems = {name: error for name, error in self.survey.problems.items() if name not in roles}
+        self.others = {name: info for name, info in self.survey.described.items() if name not in roles}
         self.features = [name for name, info in self.others.items() if info.left_out is None]
-        self.trains = not self.stored or (
-            len(self.features) >= _FEATURES_BESIDE_STORED and self.stratum_rows.min() >= 10
-        )
+        has_yardstick = len(self.features) >= _FEATURES_BESIDE_STORED and int(self.stratum_rows.min()) >= 10
+        self.trains = not self.stored or (has_yardstick and not self.long)
         if not (self.stored or self.features):
-            causes = [*self._doubt_lines(), *map(str, self.survey.problems.values())][:5]
+            causes = [*list(self._reason_lines())[:5], *list(self._doubt_lines(set()))[:5]]
             found = f"{self.survey.columns.table.source}: found no sure predictions, and no column to learn from."
-            raise DataError("\n".join([found, *causes]))
+            raise DataError("\n".join([found, *causes, *map(str, list(self.problems.values())[:5])]))
 
     @abstractmethod
     def describe_target(self) -> str:
@@ -72,15 +81,6 @@ class Proposal(ABC):
     @abstractmethod
     def metric_lines(self) -> Iterator[str]:
         """The metrics, and how to decide."""
-
-    def _has_role(self, name: str) -> bool:
-        for value in (value for model in self.stored.values() for value in model.values()):
-            label = starred(value, name) if isinstance(value, str) and "*" in value else None
-            if name in (value.values() if isinstance(value, dict) else [value]) or (
-                label and self.stratum_names.alike(label)
-            ):
-                return True
-        return name in (self.split_column, self.group)
 
     def lines(self, path: str) -> Iterator[str]:
         """The config."""
@@ -100,6 +100,8 @@ class Proposal(ABC):
             yield entry_line("# slices", few[:2], "to score each value apart; the page then names the values")
 
     def _column_lines(self) -> Iterator[str]:
+        if self.long and self.by:
+            yield entry_line("  id", self.long.case, f"each has a row for each value of {quoted(self.by)}")
         if self.group is not None:
             yield entry_line("  group", self.group, "some rows share a value, so they are kept together")
         for name, info in self.others.items():
@@ -107,39 +109,56 @@ class Proposal(ABC):
                 yield entry_line("  # time", name, "to test on later rows than those trained on")
             if info.kind == "number" and " ".join(words(name)) in _WEIGHT_NAMES:
                 yield entry_line("  # weight", name, "if it is how much each row counts")
-        if not self.trains:
-            return
-        if categorical := self.survey.columns.options.categorical:
+        if self.long and not self.by:
+            yield "  #   If those rows are several models' answers, write id here, and name their column as by."
+        if self.trains and (categorical := self.survey.columns.options.categorical):
             yield entry_line("  categorical", categorical, "a few numbers and a word or two")
-        problems = self.survey.problems
-        if self.doubted or problems:
-            yield entry_line("  exclude", [*self.doubted, *problems], "until these are settled:")
-            if self.doubted:
-                yield f"  #   {quoted_list(self.doubted)} may hold predictions, which a model must not learn from."
-            source = self.survey.columns.table.source
-            for error in list(problems.values())[:20]:
-                yield f"  #   {quoted(Path(source).name + str(error).removeprefix(source), 500)[1:-1]}"
-        by_reason: dict[str, list[str]] = {}
-        for name, info in self.others.items():
-            if info.left_out and not is_trailing_separator(info):
-                by_reason.setdefault(info.left_out, []).append(name)
-        yield from (f"  # Not trained on ({reason}): {quoted_list(names)}" for reason, names in by_reason.items())
+        if self.trains and (self.doubted or self.problems):
+            yield entry_line("  exclude", [*self.doubted, *self.problems], "take out any that is a feature:")
+        elif self.doubted or self.problems:
+            yield "  # Not scored:"
+        yield from self._reason_lines()
+        source = self.survey.columns.table.source
+        for error in list(self.problems.values())[:20]:
+            yield f"  #   {quoted(Path(source).name + str(error).removeprefix(source), 500)[1:-1]}"
+        yield from (f"  #   {names} cannot be read either." for names in _in_lines(list(self.problems)[20:]))
+        yield from self._unused_lines()
+
+    def _reason_lines(self) -> Iterator[str]:
+        for reason, names in _grouped(self.doubted).items():
+            subject = "{}" if len(names) == 1 else "Each of {}"
+            yield from (f"  #   {subject.format(some)} {reason}." for some in _in_lines(names))
+
+    def _unused_lines(self) -> Iterator[str]:
+        """Every column that has no other mention."""
+        others = {name: info.left_out for name, info in self.others.items() if not is_trailing_separator(info)}
+        if not self.trains:
+            yield from (f"  # Not used, as no model is trained: {names}" for names in _in_lines(list(others)))
+            return
+        for reason, names in _grouped({name: reason for name, reason in others.items() if reason}).items():
+            yield from (f"  # Not trained on ({reason}): {some}" for some in _in_lines(names))
 
     def _model_lines(self) -> Iterator[str]:
+        if self.by:
+            yield entry_line("model", self.stored[0].keys | {"by": self.by}, "stored predictions, in a long table")
+            yield from (f"  #   {remark}" for remark in self.stored[0].remarks)
+            yield f"  #   If {quoted(self.by)} names visits and not models, remove by, and write group in place of id."
+            return
         yield entry_line("models", None, "a no-skill baseline is always added")
-        for name, model in self.stored.items():
-            is_by_place = isinstance(columns := model.get("probability"), dict) and len(columns) > 1
-            comment = "stored predictions" + ", matched to the classes by their order: a guess" * is_by_place
-            yield entry_line(f"  {_model_key(name)}", model, comment)
-        yield from self._doubt_lines()
-        for name, kind in list(self.trained_models().items())[: self.trains + (not self.stored)]:
-            yield entry_line(f"  {name}", kind)
+        trained = dict(list(self.trained_models().items())[: self.trains + (not self.stored)])
+        taken = {BASELINE, *self.trained_models()}
+        for model in self.stored:
+            yield entry_line(f"  {_model_key(model.name, taken)}", model.keys, "stored predictions")
+            yield from (f"  #   {remark}" for remark in model.remarks)
+        yield from self._doubt_lines(taken)
+        yield from (entry_line(f"  {name}", kind) for name, kind in trained.items())
 
-    def _doubt_lines(self) -> Iterator[str]:
+    def _doubt_lines(self, taken: set[str]) -> Iterator[str]:
         """Models that are commented out."""
         for doubt in self.doubts:
             if doubt.model:
-                yield entry_line(f"  # {_model_key(doubt.name)}", doubt.model, f"to score it, if {doubt.condition}")
+                key = _model_key(doubt.name, taken)
+                yield entry_line(f"  # {key}", doubt.model, f"to score it, if {doubt.condition}")
 
     def _split_lines(self) -> Iterator[str]:
         if self.split_column is not None:
@@ -151,5 +170,22 @@ class Proposal(ABC):
             yield entry_line("split", {"folds": folds}, "each row is scored by a model that never saw it")
 
 
-def _model_key(name: str) -> str:
-    return yaml_scalar(f"{name}_" if name in (BASELINE, "linear") else name[:100])
+def _model_key(name: str, taken: set[str]) -> str:
+    """A name that no other model has, which is then taken."""
+    name = name[:100]
+    while name in taken:
+        name += "_"
+    taken.add(name)
+    return yaml_scalar(name)
+
+
+def _grouped(reasons: dict[str, str]) -> dict[str, list[str]]:
+    """Columns by their reason."""
+    grouped: dict[str, list[str]] = {}
+    for name, reason in reasons.items():
+        grouped.setdefault(reason, []).append(name)
+    return grouped
+
+
+def _in_lines(names: list[str]) -> Iterator[str]:
+    return (quoted_list(names[at : at + _NAMES_A_LINE], _NAMES_A_LINE) for at in range(0, len(names), _NAMES_A_LINE))

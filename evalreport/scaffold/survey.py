@@ -12,7 +12,7 @@ from evalreport.columns.roles.features import describe
 from evalreport.columns.roles.subjects import find_subjects
 from evalreport.core.errors import DataError
 from evalreport.core.labels import Labels
-from evalreport.core.rows import Codes, Floats
+from evalreport.core.rows import Codes, Mask
 from evalreport.core.spelling import words
 from evalreport.results.inputs import ColumnInfo
 from evalreport.sources.limits import MOST_CLASSES
@@ -20,8 +20,19 @@ from evalreport.sources.limits import MOST_CLASSES
 _TARGET_WORDS = {"target", "label", "labels", "class", "y", "truth", "true", "actual", "obs", "observed", "outcome"}
 _OUTCOME_WORDS = {"status", "default", "churn", "fraud", "survived", "diagnosis", "species", "result", "response"}
 PREDICTION_WORDS = {"pred", "preds", "predict", "predicted", "prediction", "predictions", "yhat", "hat", "model"}
+PREDICTION_WORDS |= {"oof", "scored"}
 
-Stored = dict[str, str | dict[str, str]]  # the keys of one stored model
+Stored = dict[str, str | list[str] | dict[str, str]]  # the keys of one stored model
+
+
+@dataclass(eq=False)
+class Spotted:
+    """A model whose answers the table seems to hold."""
+
+    name: str
+    keys: Stored
+    columns: list[str]  # all that belong to it
+    remarks: list[str] = field(default_factory=list)  # sentences on how it was read, and how else it might be
 
 
 @dataclass(frozen=True)
@@ -29,9 +40,10 @@ class Doubt:
     """Columns that look like a model's answers, but that only their owner can say how to read."""
 
     name: str
-    columns: list[str]
+    columns: list[str]  # those not to train on
     model: Stored | None  # how they might be scored,
     condition: str = ""  # and if what holds
+    reason: str = "may hold predictions, which a model must not learn from"
 
 
 @dataclass
@@ -66,12 +78,6 @@ class Survey:
             del self.problems[name]
         self.look_at(list(strays))
 
-    def complete_numbers(self) -> dict[str, Floats]:
-        """The number columns that have no gap and are not left out."""
-        names = [name for name, info in self.described.items() if info.kind == "number"]
-        usable = [name for name in names if not (self.described[name].missing or self.described[name].left_out)]
-        return {name: np.asarray(self.typed[name].values, np.float64) for name in usable}
-
     def split_column(self) -> str | None:
         """A column of `train` and `test`."""
         for name, column in self.typed.items():
@@ -80,6 +86,13 @@ class Survey:
                 if (sides[0] | sides[1]).all() and sides[0].any() and sides[1].any():
                     return name
         return None
+
+    def test_rows(self) -> Mask:
+        """The rows that a column of `train` and `test` sets aside for testing; without one, all."""
+        if (name := self.split_column()) is None:
+            return np.ones(self.columns.table.size, np.bool_)
+        column = self.columns.written(name)
+        return column.spread(column.among(TEST_WORDS), False)
 
     def group_column(self, strata: Codes) -> str | None:
         """The column that a run would take as the group, if it has no gap."""

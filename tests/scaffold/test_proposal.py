@@ -58,9 +58,11 @@ def test_a_table_to_train_on(propose):
         ({".pred_left": P, ".pred_stayed": 1 - P}, [{"probability": ".pred_*"}]),
         ({"prob_stayed": 1 - P}, [{"probability": {"stayed": "prob_stayed"}}]),
         ({"old": P, "new": P.round(1)}, [{"probability": "old"}, {"probability": "new"}]),
-        ({"logit": 10 * P - 5}, [{"score": "logit"}]),
+        ({"logit": 10 * P - 5}, [{"logits": "logit"}]),
+        ({"margin": 10 * P - 5}, [{"score": "margin"}]),
         ({"vendor": SAID}, [{"predicted": "vendor"}]),
-        ({"prediction": SAID, "confidence": P}, [{"predicted": "prediction", "confidence": "confidence"}]),
+        ({"prediction": SAID, "confidence": P}, [{"predicted": "prediction", "probability": "confidence"}]),
+        ({"prediction": SAID, "p": np.maximum(P, 1 - P)}, [{"predicted": "prediction", "confidence": "p"}]),
     ],
 )
 def test_stored_predictions_are_spotted(propose, columns, models):

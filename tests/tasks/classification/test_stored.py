@@ -43,6 +43,10 @@ def test_columns_follow_the_classes_by_name_and_stay_rounded(load):
         ("p_default", "no default", "default", False),
         ("p_not_good", "good", "bad", False),
         ("model_0", "0", "1", False),
+        ("P (Churn=0)", "0", "1", True),
+        ("P (Churn=1)", "0", "1", False),
+        ("y_no_PREDICTION", "no", "yes", True),
+        ("confidence(no)", "no", "yes", True),
         ("no_show_risk", "no", "yes", False),
     ],
 )
@@ -84,6 +88,16 @@ def test_another_coding_or_spelling_is_refused(load, rows, says):
 def test_a_fifth_of_the_answers_may_be_invalid(load, answer, keys):
     dataset = load("y,p\n" + "0,0\n1,1\n" * 4 + f"0,{answer}\n1,{answer}\n", model={"predicted": "p"}, **keys)
     assert (dataset.task.classes, dataset.stored["m"].predicted.tolist()[-3:]) == (["0", "1"], [1, 2, 2])
+
+
+def test_a_probability_a_hair_outside_its_range_is_rounding(load, refusal):
+    assert load("y,p\n1,1.00001\n0,-0.00001\n").stored["m"].score.tolist() == [1, 0]
+    assert "not a probability" in refusal("y,p\n1,1.001\n0,0\n")
+
+
+def test_the_prefixes_that_tools_give_labels_are_dropped(load, refusal):
+    assert load("y,p\n0,LABEL_1\n1,LABEL_0\n", model={"predicted": "p"}).stored["m"].predicted.tolist() == [1, 0]
+    assert "not one of" in refusal("y,p\nno,LABEL_0\nyes,LABEL_1\n", model={"predicted": "p"})
 
 
 def test_booleans_predict_zero_and_one(load):

@@ -68,5 +68,6 @@ def interleave(size: int, parts: Sequence[tuple[Codes, Vectors]]) -> Vectors:
     check_width(len(places))
     values = np.full((size, len(places) or common_width(lengths)), np.nan)
     for rows, part in parts:
-        values[np.ix_(rows, [places[it] for it in part.labels] if part.labels else range(part.width))] = part.values
+        columns = [places[label] for label in part.labels] if part.labels else list(range(part.width))
+        values[rows[:, np.newaxis], columns] = part.values
     return Vectors(values, list(places) or None)

@@ -8,6 +8,7 @@ import numpy as np
 from evalreport.columns.kinds.distinct import Distinct
 from evalreport.columns.kinds.inference import Columns
 from evalreport.columns.roles.headers import without_headers
+from evalreport.config.schema import NUMBER_KEYS
 from evalreport.core.display import plural
 from evalreport.core.labels import Labels
 from evalreport.core.spelling import fold, label_key, natural_order, quoted, quoted_list
@@ -16,6 +17,7 @@ from evalreport.scaffold.survey import Survey
 from evalreport.scaffold.yaml_lines import entry_line
 from evalreport.sources.limits import MOST_CLASSES
 from evalreport.sources.table import Table
+from evalreport.tasks.classification.proposal.evidence import Candidate
 from evalreport.tasks.classification.proposal.predictions import find_predictions
 from evalreport.tasks.classification.target.classes import (
     conventional_pair,
@@ -47,11 +49,12 @@ def propose(table: Table, target: str) -> "ClassProposal":
     survey = Survey(columns=Columns(table, columns.options))
     survey.look_at([name for name in table.columns if name != target])
     survey.settle(classes)
-    truth = encode(classes, table, target, labels)
-    stored, doubts = find_predictions(survey, classes, truth)
-    if not stored:
+    found = find_predictions(survey, classes, encode(classes, table, target, labels))
+    if not found.models:
         without_gaps(survey.columns, target, labels, is_trained=True)  # refuses a target too sparse to train on
-    return ClassProposal(survey, target, truth, classes, stored, doubts, is_merged, slips)
+    return ClassProposal(
+        survey, target, found.all_truth, found.classes, [*found.models], found.doubts, is_merged, slips
+    )
 
 
 def _main_spellings(labels: Distinct) -> list[str]:
@@ -78,7 +81,10 @@ class ClassProposal(Proposal):
     def target_lines(self) -> Iterator[str]:
         names = self.stratum_names.names
         yield entry_line("  target", self.target, quoted_list(names, 4))
-        if self.is_merged:
+        absent = [name for name, rows in zip(names, self.stratum_rows, strict=True) if not rows]
+        if absent and not conventional_pair(names):
+            yield entry_line("  classes", names, f"only the predictions name {quoted_list(absent)}")
+        elif self.is_merged:
             yield entry_line("  classes", names, "merges labels that differ only by case or number spelling")
         if len(names) == 2 and not conventional_pair(names):
             positive, why = self._positive()
@@ -91,9 +97,9 @@ class ClassProposal(Proposal):
             yield f"  #   {quoted(slip)} looks like a slip for {quoted(meant)}. If it is a class, list all in classes."
 
     def metric_lines(self) -> Iterator[str]:
-        abilities = [{"probability", "confidence", "score"} & set(model) for model in self.stored.values()]
-        has_scores, has_labels = all(abilities), all(list(model) != ["score"] for model in self.stored.values())
-        is_balanced = self.stratum_rows.min() >= self.stratum_rows.max() / 3
+        has_scores = all(model.keys.keys() & NUMBER_KEYS for model in self.stored)
+        has_labels = all("predicted" in model.keys or "score" not in model.keys for model in self.stored)
+        is_balanced = self.stratum_rows[self.stratum_rows > 0].min() >= self.stratum_rows.max() / 3
         if len(self.stratum_names) == 2:
             metrics = ["roc_auc", "average_precision"] * has_scores
             metrics += ["accuracy" if is_balanced else "balanced_accuracy", "recall", "precision"] * has_labels
@@ -106,12 +112,9 @@ class ClassProposal(Proposal):
             yield entry_line("# threshold", costs, "to decide by what each mistake costs")
 
     def _positive(self) -> tuple[int, str]:
-        for model in self.stored.values():
-            column = model.get("probability", model.get("score"))
-            if isinstance(column, str) and column in self.survey.typed:
-                values = np.asarray(self.survey.typed[column].values)
-                is_second = values[self.strata == 1].mean() > values[self.strata == 0].mean()
-                return int(is_second), f"its rows have the higher {quoted(column)}"
+        for model in self.stored:
+            if isinstance(model, Candidate) and model.positive is not None:
+                return model.positive, f"its rows have the higher {quoted(model.name)}"
         alarming = [at for at, name in enumerate(self.stratum_names.names) if fold(name) in _ALARMING]
         if len(alarming) == 1:
             return alarming[0], "it sounds like the one to detect"

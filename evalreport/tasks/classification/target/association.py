@@ -39,7 +39,8 @@ def is_cut(values: Floats, is_above: Mask) -> bool:
     return bool(len(above) and len(below) and below.max() <= above.min() and below.min() < above.max())
 
 
-def shortfall_z(probability: Floats, is_positive: Mask) -> float:
-    """By how many standard errors the positive rows are fewer than some probabilities expect."""
-    variance = max(float((probability * (1 - probability)).sum()), 1.0)
-    return float((probability.sum() - is_positive.sum()) / np.sqrt(variance))
+def is_overstated(probability: Floats, is_member: Mask) -> bool:
+    """Whether a class's share falls short of its mean probability by over 0.2, and by four standard errors."""
+    shortfall = probability.sum() - is_member.sum()
+    error = np.sqrt(max((probability * (1 - probability)).sum(), 1.0))
+    return bool(shortfall > max(0.2 * len(probability), 4 * error))

@@ -6,7 +6,7 @@ import numpy as np
 
 from evalreport.core.rows import Floats, Mask
 from evalreport.core.spelling import words
-from evalreport.tasks.classification.target.association import is_cut, rank_test, shortfall_z
+from evalreport.tasks.classification.target.association import is_cut, is_overstated, rank_test
 
 CONFIDENCE_WORDS = {"confidence", "conf", "certainty"}
 _FEWEST_ROWS = 20  # from which the truth alone can tell
@@ -23,11 +23,12 @@ def is_confidence(values: Floats, is_positive: Mask, said_positive: Mask | None,
         return False
     if said_positive is not None and is_positive.mean() < 0.5 and rank_test(values, is_positive).z < -2:
         return True
-    has_labels = said_positive is not None or any(map(_may_hold_labels, others))
+    has_labels = said_positive is not None or any(map(may_hold_labels, others))
     return _contradicts_truth(values, is_positive, has_labels)
 
 
-def _may_hold_labels(name: str) -> bool:
+def may_hold_labels(name: str) -> bool:
+    """Whether a column is called something like `label` or `prediction`."""
     return any(word.startswith(("pred", "label")) for word in words(name))
 
 
@@ -42,17 +43,19 @@ def _contradicts_labels(values: Floats, is_positive: Mask, said_positive: Mask) 
         return False
     # A probability over 0.5 means that most of these rows are positive, and the more so the higher it is.
     majority_z = (2 * truth.sum() - len(truth)) / np.sqrt(len(truth))
-    support = max(majority_z, rank_test(denied, truth).z)
-    return bool(support < (0.5 if rank_test(values, said_positive).auc > 0.85 else 2.5))
+    trend_z = rank_test(denied, truth).z
+    if rank_test(values, said_positive).auc > 0.85:  # the labels nearly follow them, so little support is needed
+        return bool(max(majority_z, trend_z) < 0.5)
+    return bool(majority_z < 1.5 and trend_z < 2.5)
 
 
 def _contradicts_truth(values: Floats, is_positive: Mask, has_labels: bool) -> bool:
     """A confidence is high for sure rows of both classes: it ranks badly, and its high values are often negative."""
     median = np.median(values)
-    # Noise that is spread evenly over 0.5 to 1 looks the same as a weak model's confidence, so more must speak for it.
-    if len(values) < _FEWEST_ROWS or median < (0.6 if has_labels else 0.8) or np.ptp(values) < 0.05:
+    # Noise above 0.5 can look the same. So the table must hold labels, or the values must have a confidence's shape:
+    # a heap near 1, and a tail that reaches towards 0.5.
+    is_likely = median >= 0.6 if has_labels else median >= 0.8 and values.min() < 0.75
+    if len(values) < _FEWEST_ROWS or not is_likely or np.ptp(values) < 0.05:
         return False
-    high, truth = values[values >= median], is_positive[values >= median]
-    is_overstated = high.mean() - truth.mean() > 0.2 and shortfall_z(high, truth) > 4
-    skill = rank_test(values, is_positive)
-    return bool(is_overstated and (skill.auc < 0.6 or skill.z < 2))
+    is_high, skill = values >= median, rank_test(values, is_positive)
+    return is_overstated(values[is_high], is_positive[is_high]) and (skill.auc < 0.6 or skill.z < 2)

@@ -4,7 +4,8 @@ import numpy as np
 
 from evalreport.columns.kinds.vectors.matrix import Vectors
 from evalreport.core.labels import Labels
-from evalreport.core.rows import Floats
+from evalreport.core.rows import Floats, Mask
+from evalreport.tasks.classification.target.association import is_overstated
 from evalreport.tasks.classification.target.classes import conventional_pair
 from evalreport.tasks.classification.target.names import without_prefix
 from evalreport.tasks.classification.target.numbers import SUM_TOLERANCE, complement
@@ -26,6 +27,19 @@ def element_labels(vectors: Vectors, classes: Labels, order: list[str] | None) -
     if order and not any(map(classes.alike, labels)) and set(labels) <= set(map(str, range(len(order)))):
         return [order[int(label)] for label in labels]
     return labels
+
+
+def absent_classes(classes: Labels, labels: list[str]) -> list[str]:
+    """Those of a model's labels that are no class of the target, if the others are all of its classes."""
+    is_complete = set(map(classes.find, labels)) >= set(range(len(classes)))
+    return [label for label in labels if is_complete and not classes.alike(label)]
+
+
+def is_sorted_by_size(scores: Floats, is_first: Mask) -> bool:
+    """Whether probabilities fall from the first element to the last in every row, and overstate the first class."""
+    if not len(is_first) or not (scores[:-1] >= scores[1:]).all() or np.ptp(scores[0]) < 0.05:
+        return False
+    return is_overstated(scores[0], is_first)
 
 
 def by_class(vectors: Vectors, places: list[int], classes: int, is_probability: bool) -> Floats:

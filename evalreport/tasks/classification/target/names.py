@@ -36,8 +36,13 @@ def _phrase(name: str) -> str:
     return f" {' '.join(words(name))} "
 
 
+def has_prefix(labels: list[str]) -> bool:
+    """Whether all of some labels are written as `LABEL_0` is."""
+    return all(map(_LABEL_PREFIX.match, labels))
+
+
 def without_prefix(labels: list[str], classes: Labels) -> list[str]:
     """Labels such as `LABEL_0` without their prefix, if all have one and none is a class as it stands."""
-    if all(map(_LABEL_PREFIX.match, labels)) and not any(map(_LABEL_PREFIX.match, classes.names)):
+    if has_prefix(labels) and not any(map(_LABEL_PREFIX.match, classes.names)):
         return [_LABEL_PREFIX.sub("", label) for label in labels]
     return labels

@@ -41,7 +41,9 @@ def require(table: Table, name: str, gaps: Mask, optional: Mask | None, what: st
     """Refuse gaps in the rows that are scored."""
     if (gaps := _scored(gaps, optional)).any():
         others = f" and {gaps.sum() - 1:,} more" if gaps.sum() > 1 else ""
-        raise table.error(int(gaps.argmax()), name, f"has no {what} in this row{others}. Fill it in, or remove the row.")
+        raise table.error(
+            int(gaps.argmax()), name, f"has no {what} in this row{others}. Fill it in, or remove the row."
+        )
 
 
 def _scored(rows: Mask, optional: Mask | None) -> Mask:

@@ -20,7 +20,7 @@ from evalreport.sources.table import starred
 from evalreport.tallies.sample import ClassOutput
 from evalreport.tasks.classification.target.answers import read_answers
 from evalreport.tasks.classification.target.confidence import is_confidence
-from evalreport.tasks.classification.target.elements import by_class, element_labels
+from evalreport.tasks.classification.target.elements import absent_classes, by_class, element_labels, is_sorted_by_size
 from evalreport.tasks.classification.target.names import named_class
 from evalreport.tasks.classification.target.numbers import StoredNumbers, complement, require
 
@@ -32,12 +32,6 @@ def with_absent_classes(classes: Labels, models: "list[StoredModel]", notes: lis
         notes.append(f"No row has the class {quoted_list(extra)}, which only predictions name.")
         return Labels(natural_order([*classes.names, *extra]))
     return classes
-
-
-def absent_classes(classes: Labels, labels: list[str]) -> list[str]:
-    """Those of a model's labels that are no class of the target, if the others are all of its classes."""
-    is_complete = set(map(classes.find, labels)) >= set(range(len(classes)))
-    return [label for label in labels if is_complete and not classes.alike(label)]
 
 
 @dataclass
@@ -87,7 +81,7 @@ class StoredModel:
         if vectors is None and self.settings.classes:
             raise self._error("this orders the elements of vectors, and the model names no column of them.", "classes")
         if vectors is not None and (vectors.width != 1 or vectors.labels):
-            score = self._of_vectors(vectors, classes, positive)
+            score = self._of_vectors(vectors, classes, positive, truth)
         elif isinstance(self.given, dict) or (self.key != "confidence" and is_pattern(self.given)):
             columns = self._class_columns(classes)
             scores = np.empty((len(columns), self.table.size))
@@ -163,7 +157,7 @@ class StoredModel:
             remedy = "If it is the confidence in a predicted label, name it as confidence."
             self.columns.note(column, f"is never below 0.5, and was read as the positive class's {self.key}. {remedy}")
 
-    def _of_vectors(self, vectors: Vectors, classes: Labels, positive: int | None) -> Floats:
+    def _of_vectors(self, vectors: Vectors, classes: Labels, positive: int | None, truth: Codes) -> Floats:
         column = self._column(str(self.given))
         require(self.table, column, vectors.gaps, self.optional)
         labels = element_labels(vectors, classes, self.settings.classes or self.config.dataset.classes)
@@ -177,6 +171,12 @@ class StoredModel:
         if len(set(places)) < len(labels):
             message = f"the elements of column {quoted(column)} stand for {quoted_list(labels)}, but each must be"
             raise self._error(f"{message} another of the classes {quoted_list(classes.names)}. Check classes.")
+        is_unnamed = self.key == "probability" and vectors.labels is None
+        if is_unnamed and is_sorted_by_size(vectors.values.T[:, ~vectors.gaps], truth[~vectors.gaps] == places[0]):
+            raise self._error(
+                f"every vector in column {quoted(column)} runs from its highest number to its lowest, so its first is "
+                "the confidence in the predicted label. Save them in the order of the classes, or with their labels."
+            )
         scores = by_class(vectors, places, len(classes), self.key == "probability")
         for label, values in zip(classes.names, scores, strict=True):
             require(self.table, column, np.isnan(values), self.optional, f"number for the class {quoted(label)}")
