@@ -68,6 +68,10 @@ def test_init_and_a_run_give_scikit_learns_numbers(name, tmp_path):
         ({"prob_0": 1 - SAID, "prob_1": SAID}, [{"probability": "prob_*"}]),
         ({"prob": P + 1e-5 + (P.max() == P) * (1 - P)}, [{"probability": "prob"}]),
         ({"probability": P, "logit": Z, "decile": (P * 10).astype(int)}, [{"probability": "probability"}]),
+        ({"prob_pos": P, "prob_neg": 1 - P}, [{"probability": {"0": "prob_neg", "1": "prob_pos"}}]),
+        ({"against": 1 - P, "pro": P}, [{"probability": {"0": "against", "1": "pro"}}]),
+        ({"$R-y": SAID, "$RC-y": SURE}, [{"predicted": "$R-y", "confidence": "$RC-y"}]),
+        ({"pred": SAID, "confidence": (100 * SURE).round()}, [{"predicted": "pred"}]),
         ({"oof_lgb": P, "oof_xgb": OTHER}, [{"probability": "oof_lgb"}, {"probability": "oof_xgb"}]),
         ({"pred": SAID, "score": 1 - P}, [{"predicted": "pred", "probability": {"0": "score"}}]),
         ({"pred": (P > 0.8) * 1, "score": P}, [{"predicted": "pred", "probability": "score"}]),
@@ -122,6 +126,7 @@ def test_labels_show_the_order_of_a_vector(propose):
         ({"y": PETS[CODES], "Scored Probabilities": P}, "may hold predictions"),
         ({"y": PETS[CODES], "v": list(map(str, SHARES[:, [2, 0, 1]]))}, "classes: [fox, cat, dog]"),
         ({"y": CODES, "probs": list(map(str, -np.sort(-SHARES)))}, "in order of size"),
+        ({"y": PETS[CODES]} | each("{}", np.where(P[:, None] > 0.9, np.nan, SHARES)), "rows without a prediction"),
         ({"y": Y, "lgbm": P**4}, "# lgbm: {probability: lgbm}"),
     ],
 )
@@ -133,6 +138,18 @@ def test_what_is_unsure_is_neither_scored_nor_trained_on(propose, columns, says)
 def test_a_lone_confidence_is_an_error_that_says_so(propose):
     with pytest.raises(InputError, match="may be the confidence"):
         propose({"y": Y, "score": SURE})
+
+
+def test_a_row_for_each_class_is_no_long_table_of_models(propose):
+    columns = {"y": np.tile(Y, 2), "id": np.tile(np.arange(ROWS), 2), "class": np.repeat([0, 1], ROWS)}
+    with pytest.raises(InputError, match='Pivot "prob"'):
+        propose(columns | {"prob": np.r_[1 - P, P]})
+
+
+def test_one_class_of_a_pair_can_be_scored_but_not_trained_on(propose):
+    assert propose({"y": np.ones(ROWS, int), "p_0": 1 - P, "p_1": P})[1] == [{"probability": "p_*"}]
+    with pytest.raises(InputError, match="needs two classes"):
+        propose(FEATURES | {"y": np.ones(ROWS, int)})
 
 
 def test_both_readings_of_a_reversed_column_are_given(propose):

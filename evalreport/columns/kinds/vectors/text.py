@@ -27,6 +27,7 @@ _SPARSE = rf"\(\s*\d{{1,9}}\s*,\s*\[{_ITEMS}\]\s*,\s*\[{_ITEMS}\]\s*\)"
 # What Python's `repr` adds, as in `np.float32(0.5)` and `array([0.5], dtype=float32)`.
 _SCALAR = r"np\.\w+\(([^()]*)\)"
 _CONSTRUCTOR = r"(?s)^[A-Za-z_.]+\(\s*(\[.*\])[^\[\]]*\)$"
+_PAIR = r'[\[(]("[^"\\]*"),\s*([-+.\deE]+)[\])]'
 _FIRST_ROWS = 1_000  # read before the rest, so that objects with endless keys are refused while they cost little
 _BLOCK_ROWS = 250_000
 
@@ -102,11 +103,14 @@ def _objects(texts: ArrowArray, known: Labels) -> Vectors:
 def _as_json(texts: ArrowArray) -> Iterator[ArrowArray]:
     """Ways to read some text as JSON, the quickest first."""
     if to_mask(pc.match_substring(texts, '"')).any():
-        yield texts
-    else:  # Python's quotes, and its keys that are no text
-        if not to_mask(pc.match_substring(texts, "'")).any():
-            yield pc.replace_substring_regex(texts, r"([{,]\s*)([-\w.]+)\s*:", r'\1"\2":')
-        yield pc.replace_substring(texts, "'", '"')
+        quick = texts
+    elif to_mask(pc.match_substring(texts, "'")).any():  # Python's quotes
+        quick = pc.replace_substring(texts, "'", '"')
+    else:  # its keys that are no text
+        quick = pc.replace_substring_regex(texts, r"([{,]\s*)([-\w.]+)\s*:", r'\1"\2":')
+    if matches(quick, r'(?s)\[\s*[\[(]".*').all():
+        quick = pc.replace_substring_regex(quick, _PAIR, r'{"label":\1,"value":\2}')
+    yield quick
     yield from_texts([_literal_as_json(row, text) for row, text in enumerate(texts.to_pylist())])
 
 

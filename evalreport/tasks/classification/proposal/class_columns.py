@@ -1,4 +1,4 @@
-"""Sets of columns that give each class a number."""
+"""Sets of columns that are named after the classes by one pattern, such as `p_*`."""
 
 import re
 from collections.abc import Iterator
@@ -7,27 +7,24 @@ import numpy as np
 
 from evalreport.core.labels import Labels
 from evalreport.core.rows import Floats
-from evalreport.core.spelling import natural_order, words
+from evalreport.core.spelling import words
 from evalreport.scaffold.survey import Doubt, Stored
 from evalreport.sources.table import starred
-from evalreport.tasks.classification.proposal.evidence import BY_ORDER, Candidate, Evidence, are_probabilities, key_for
+from evalreport.tasks.classification.proposal.evidence import Candidate, Evidence, are_probabilities, key_for
 from evalreport.tasks.classification.proposal.vocabulary import ANSWER_WORDS, has_word, names_logits
 from evalreport.tasks.classification.target.classes import conventional_pair
-from evalreport.tasks.classification.target.names import named_class
-from evalreport.tasks.classification.target.numbers import are_shares
+from evalreport.tasks.classification.target.numbers import SUM_TOLERANCE, are_shares
 
 _BITS = [["0", "false"], ["1", "true"]]
 
 
 def find_class_columns(evidence: Evidence) -> None:
-    """Add the sets that are named after the classes, and then those that are only numbered."""
+    """Add each set that holds a model's numbers."""
     numbers = evidence.numbers()
     for pattern, names in _patterns(list(numbers), evidence.classes):
         if evidence.taken.isdisjoint(names):
             _judge_pattern(evidence, pattern, names, numbers)
-    for stem, names in _families(evidence.numbers()):
-        if evidence.taken.isdisjoint(names):
-            _judge_family(evidence, stem, names, np.array([numbers[name] for name in names]))
+    _doubt_sets_with_gaps(evidence)
 
 
 def _spellings(label: str, classes: Labels) -> list[str]:
@@ -59,11 +56,11 @@ def _judge_pattern(evidence: Evidence, pattern: str, names: list[str], numbers: 
     others = [] if are_probabilities(scores) else _absent_columns(evidence, pattern, names, numbers)
     key, remarks = key_for(pattern, np.array([numbers[name] for name in [*names, *others]]))
     name = "_".join(words(pattern)) or "model"
-    if key == "score" and not (is_named and _are_one_model(evidence, scores)):
+    if key == "score" and not (is_named and evidence.are_one_model(scores)):
         # Many features are numbered, so only classes with names of their own make a set of columns stand out.
         if conventional_pair(classes.names) or all(label.isdigit() for label in classes.names):
             is_alone = set(evidence.usable) <= set(names)
-            if is_alone and _are_one_model(evidence, scores) and evidence.tell_classes(scores):
+            if is_alone and evidence.are_one_model(scores) and evidence.tell_classes(scores):
                 evidence.add(Doubt(name, [], {key: pattern}, "these are a model's scores and not features"))
             return
         if not evidence.tell_classes(scores):
@@ -79,71 +76,37 @@ def _judge_pattern(evidence: Evidence, pattern: str, names: list[str], numbers: 
     evidence.add(Candidate(name, keys, [*names, *others], remarks, scores=scores, absent=absent))
 
 
-def _are_one_model(evidence: Evidence, scores: Floats) -> bool:
-    """Of two classes, `pred_0` and `pred_1` may as well be two models. Those would rise with the same class."""
-    if len(scores) > 2:
-        return True
-    is_second = evidence.truth == 1
-    if is_second.all() or not is_second.any():
-        return False
-    rises = scores[:, is_second].mean(axis=1) - scores[:, ~is_second].mean(axis=1)
-    return bool(rises[0] <= 0 <= rises[1])
-
-
 def _absent_columns(evidence: Evidence, pattern: str, names: list[str], numbers: dict[str, Floats]) -> list[str]:
     """The further columns of a set, which belong to classes without rows."""
-    order = list(evidence.survey.described)
-    places = sorted(map(order.index, names))
     are_numbers = all(label.isdigit() for label in evidence.classes.names)
+    is_named = names_logits(pattern) or (has_word(pattern, ANSWER_WORDS) and not (are_numbers and len(names) == 2))
+    scores = np.array([numbers[name] for name in names])
+    may_add_up = are_shares(scores) and scores.sum(axis=0).max() <= 1 + SUM_TOLERANCE
+    if not (is_named or may_add_up):
+        return []
+    order = {name: at for at, name in enumerate(numbers)}
 
     def fits(name: str) -> bool:
-        label = starred(pattern, name) if name in numbers and name not in evidence.taken else None
+        label = None if name in evidence.taken else starred(pattern, name)
         if label is None or name in names or (are_numbers and not label.isdigit()):
             return False
         return not any(map(evidence.classes.alike, words(label))) or len(words(label)) == 1
 
     fitting = list(filter(fits, order))
-    if not are_shares(np.array([numbers[name] for name in names])):
-        is_named = has_word(pattern, ANSWER_WORDS) and not (are_numbers and len(names) == 2)
-        return fitting if is_named or names_logits(pattern) else []
+    if not may_add_up:
+        return [] if are_shares(scores) and not names_logits(pattern) else fitting
     fitting = [name for name in fitting if are_shares(numbers[name])]
-    nearest = sorted(fitting, key=lambda name: max(places[0] - order.index(name), order.index(name) - places[-1]))
+    nearest = sorted(fitting, key=lambda name: min(abs(order[name] - order[other]) for other in names))
     for chosen in [fitting, *([name] for name in nearest[:5]), *(nearest[:count] for count in range(2, 6))]:
         if are_probabilities(np.array([numbers[name] for name in [*names, *chosen]])):
             return chosen
     return []
 
 
-def _families(numbers: dict[str, Floats]) -> list[tuple[str, list[str]]]:
-    """Columns such as `proba_0` to `proba_3`, which start alike, with how they start."""
-    families: dict[str, list[str]] = {}
-    for name in numbers:
-        spoken = words(name)
-        stems = ["_".join(spoken[: at + 1]) for at, word in enumerate(spoken) if word in ANSWER_WORDS][:1]
-        stems += ["_".join(spoken[:-1])] if spoken and spoken[-1].isdigit() else []
-        for stem in dict.fromkeys(stems):
-            families.setdefault(stem, []).append(name)
-    return [(stem, names) for stem, names in families.items() if len(names) > 1]
-
-
-def _judge_family(evidence: Evidence, stem: str, names: list[str], scores: Floats) -> None:
-    classes, is_named = evidence.classes, has_word(stem, ANSWER_WORDS) or names_logits(stem)
-    key, remarks = key_for(stem, scores)
-    if key == "score" or not (is_named or ((scores % 1).any() and evidence.follow_classes(scores))):
-        return
-    if key == "logits" and len(classes) == 2 and not any(_are_one_model(evidence, it) for it in (scores, -scores)):
-        return
-    places = [named_class(name, classes, evidence.target) for name in names]
-    is_by_name = len(names) == len(classes) and set(places) == set(range(len(classes)))
-    order = [places.index(at) for at in range(len(names))] if is_by_name else _numbered_order(names)
-    names, scores, name = [names[at] for at in order], scores[order], stem or "model"
-    model: Stored = {key: dict(zip(classes.names, names, strict=False))}
-    if is_by_name or evidence.follow_classes(scores):
-        evidence.add(Candidate(name, model, names, remarks + [BY_ORDER] * (not is_by_name), scores=scores))
-    else:
-        evidence.add(Doubt(name, names, model, "each class has its own column"))
-
-
-def _numbered_order(names: list[str]) -> list[int]:
-    are_numbered = all(name[-1].isdigit() for name in names)
-    return [names.index(name) for name in (natural_order(names) if are_numbered else names)]
+def _doubt_sets_with_gaps(evidence: Evidence) -> None:
+    numbers = evidence.numbers(with_gaps=True)
+    for pattern, names in _patterns(list(numbers), evidence.classes):
+        scores = np.array([numbers[name] for name in names])
+        filled = scores[:, ~np.isnan(scores).any(axis=0)]
+        if 0 < filled.size < scores.size and (filled % 1).any() and are_probabilities(filled):
+            evidence.add(Doubt(pattern, names, {"probability": pattern}, "the rows without a prediction are removed"))

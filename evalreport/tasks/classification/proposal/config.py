@@ -42,14 +42,17 @@ def propose(table: Table, target: str) -> "ClassProposal":
     labels = labels.without(stray_remarks(columns.table, target, labels))
     table, labels = columns.table.keep(labels.codes >= 0), labels.keep(labels.codes >= 0)
     spellings = _main_spellings(labels)
-    if len(spellings) < 2:
-        raise table.error(None, target, f"holds {plural(len(spellings), 'label')}, and a classifier needs two classes.")
+    too_few = table.error(None, target, f"holds {plural(len(spellings), 'label')}, and a classifier needs two classes.")
+    if len(spellings) < 2 and not conventional_pair(spellings):
+        raise too_few
     is_merged = len(spellings) < len(labels.names) and not conventional_pair(spellings)
     classes = Labels(spellings) if is_merged else find_classes(table, target, labels)
     survey = Survey(columns=Columns(table, columns.options))
     survey.look_at([name for name in table.columns if name != target])
     survey.settle(classes)
     found = find_predictions(survey, classes, encode(classes, table, target, labels))
+    if not found.models and len(spellings) < 2:
+        raise too_few
     if not found.models:
         without_gaps(survey.columns, target, labels, is_trained=True)  # refuses a target too sparse to train on
     return ClassProposal(

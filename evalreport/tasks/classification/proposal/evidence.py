@@ -13,6 +13,7 @@ from evalreport.tasks.classification.target.association import rank_test
 from evalreport.tasks.classification.target.classes import conventional_pair
 from evalreport.tasks.classification.target.numbers import are_shares, wrong_sums
 
+FEW_COLUMNS = 8  # a table of no more is likelier to be an export of predictions than data to train on
 BY_ORDER = "Its numbers were matched to the classes by their order, which is a guess."
 
 
@@ -66,12 +67,16 @@ class Evidence:
     def _numbers(self) -> dict[str, Floats]:
         described, rows = self.survey.described, slice(None) if self.rows.all() else self.rows
         names = [name for name, info in described.items() if info.kind == "number" and not info.identifier]
-        numbers = {name: np.asarray(self.survey.typed[name].values, np.float64)[rows] for name in names}
-        return {name: values for name, values in numbers.items() if not np.isnan(values).any()}
+        return {name: np.asarray(self.survey.typed[name].values, np.float64)[rows] for name in names}
 
-    def numbers(self) -> dict[str, Floats]:
-        """The columns of numbers that have no gap and are not yet taken."""
-        return {name: values for name, values in self._numbers.items() if name not in self.taken}
+    @cached_property
+    def _gappy(self) -> set[str]:
+        return {name for name, values in self._numbers.items() if np.isnan(values).any()}
+
+    def numbers(self, with_gaps: bool = False) -> dict[str, Floats]:
+        """The columns of numbers that are not yet taken."""
+        passed = self.taken if with_gaps else self.taken | self._gappy
+        return {name: values for name, values in self._numbers.items() if name not in passed}
 
     def add(self, found: Candidate | Doubt) -> None:
         """Keep a model or a doubt, and take its columns."""
@@ -102,6 +107,16 @@ class Evidence:
         """Whether some columns are in the order of the classes: each is at its highest in the rows of its own."""
         present = np.unique(self.truth).tolist()
         return len(scores) == len(self.classes) and self.favoured_classes(scores[present]) == present
+
+    def are_one_model(self, scores: Floats) -> bool:
+        """Of two classes, `pred_0` and `pred_1` may as well be two models. Those would rise with the same class."""
+        if len(scores) > 2:
+            return True
+        is_second = self.truth == 1
+        if is_second.all() or not is_second.any():
+            return False
+        rises = scores[:, is_second].mean(axis=1) - scores[:, ~is_second].mean(axis=1)
+        return bool(rises[0] <= 0 <= rises[1])
 
     def tell_classes(self, scores: Floats) -> bool:
         """Whether a column for each class plainly tells the classes apart, as a model's would."""

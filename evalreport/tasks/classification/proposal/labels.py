@@ -42,7 +42,7 @@ def label_columns(evidence: Evidence) -> Iterator[LabelColumn]:
         shares = [np.bincount(each, minlength=len(classes) + 1) / len(truth) for each in (codes, truth)]
         chance = float(shares[0] @ shares[1])
         kappa = float((codes == truth).mean() - chance) / max(1 - chance, 1e-9)
-        is_named = _is_named(evidence, name, kappa, np.ptp(codes) > 0 and not shares[0][-1])
+        is_named = _is_named(evidence, name, kappa, bool(np.ptp(codes) and not shares[0][-1]))
         if is_named or not shares[0][-1] or (has_own_names(evidence) and kappa > 0.4):
             yield LabelColumn(name, codes, kappa, is_named)
 

@@ -1,16 +1,20 @@
 """Columns of an unknown table that hold a classifier's answers."""
 
+import numpy as np
+
 from evalreport.columns.kinds.distinct import Distinct, renumber
 from evalreport.core.labels import Labels
 from evalreport.core.rows import Codes
-from evalreport.core.spelling import label_key, natural_order
+from evalreport.core.spelling import label_key, natural_order, quoted
 from evalreport.scaffold.survey import Doubt, Survey
 from evalreport.tasks.classification.proposal.class_columns import find_class_columns
 from evalreport.tasks.classification.proposal.evidence import Evidence
-from evalreport.tasks.classification.proposal.labels import add_label_models, attach_labels, label_columns
+from evalreport.tasks.classification.proposal.families import find_families
+from evalreport.tasks.classification.proposal.labels import LabelColumn, add_label_models, attach_labels, label_columns
 from evalreport.tasks.classification.proposal.repeats import find_marks, merge_forms
 from evalreport.tasks.classification.proposal.single_columns import find_single_columns, is_named_as_answer
 from evalreport.tasks.classification.proposal.vector_columns import find_vector_columns
+from evalreport.tasks.classification.proposal.vocabulary import ANSWER_WORDS, has_word
 from evalreport.tasks.classification.target.names import has_prefix
 
 
@@ -23,6 +27,7 @@ def find_predictions(survey: Survey, classes: Labels, truth: Codes) -> Evidence:
         evidence = _with_class_numbers(survey, complete, renumber(truth, places, len(complete)))
     merge_forms(evidence)
     labels = list(label_columns(evidence))
+    _refuse_a_row_for_each_class(evidence, labels)
     attach_labels(evidence, labels)
     find_single_columns(evidence, labels)
     attach_labels(evidence, labels)
@@ -37,8 +42,22 @@ def find_predictions(survey: Survey, classes: Labels, truth: Codes) -> Evidence:
 def _with_class_numbers(survey: Survey, classes: Labels, truth: Codes) -> Evidence:
     evidence = Evidence(survey, classes, truth)
     find_class_columns(evidence)
+    find_families(evidence)
     find_vector_columns(evidence)
     return evidence
+
+
+def _refuse_a_row_for_each_class(evidence: Evidence, labels: list[LabelColumn]) -> None:
+    """In such a table every class stands equally often beside each truth, and the mean probability is even."""
+    count = len(evidence.classes)
+    for label in (label for label in labels if abs(label.kappa) < 1e-9):
+        pairs = np.bincount(evidence.truth.astype(int) * (count + 1) + label.codes, minlength=count * (count + 1))
+        if np.ptp(pairs.reshape(count, -1)[:, :count], axis=1).any():
+            continue
+        for name, values in evidence.numbers().items():
+            if has_word(name, ANSWER_WORDS) and np.ptp(values) and abs(values.mean() * count - 1) < 1e-3:
+                message = f"gives each case a row for each class. Pivot {quoted(name)} into a column for each class."
+                raise evidence.survey.columns.table.error(None, label.name, message)
 
 
 def _doubt_the_rest(evidence: Evidence) -> None:

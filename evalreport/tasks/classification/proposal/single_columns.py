@@ -5,7 +5,7 @@ import numpy as np
 from evalreport.core.rows import Floats, Mask
 from evalreport.core.spelling import fold, quoted, words
 from evalreport.scaffold.survey import Doubt, Stored
-from evalreport.tasks.classification.proposal.evidence import Candidate, Evidence
+from evalreport.tasks.classification.proposal.evidence import FEW_COLUMNS, Candidate, Evidence
 from evalreport.tasks.classification.proposal.labels import LabelColumn, kinship
 from evalreport.tasks.classification.proposal.repeats import repeated_model
 from evalreport.tasks.classification.proposal.vocabulary import (
@@ -23,7 +23,6 @@ from evalreport.tasks.classification.target.confidence import CONFIDENCE_WORDS, 
 from evalreport.tasks.classification.target.names import named_class
 from evalreport.tasks.classification.target.numbers import are_shares
 
-_FEW_COLUMNS = 8  # a table of no more is likelier to be an export of predictions than data to train on
 _FEW_FEATURES = 3
 
 
@@ -49,6 +48,9 @@ def find_single_columns(evidence: Evidence, labels: list[LabelColumn]) -> None:
             continue
         if doubt := repeated_model(evidence, name, values):
             evidence.add(doubt)
+        elif name not in shares and has_word(name, CONFIDENCE_WORDS) and any(it.is_named for it in labels):
+            reason = "may be the confidence in the predicted label, which is read only as a share from 0 to 1"
+            evidence.add(Doubt(name, [name], None, reason=reason))
         elif len(evidence.classes) > 2:
             if name in shares and has_word(name, ANSWER_WORDS) and any(label.is_named for label in labels):
                 reason = "may be the confidence in the predicted label. Of more than two classes, that leaves the"
@@ -61,11 +63,11 @@ def find_single_columns(evidence: Evidence, labels: list[LabelColumn]) -> None:
 
 def _judge_share(evidence: Evidence, name: str, shares: dict[str, Floats], labels: list[LabelColumn]) -> None:
     values, is_second = shares[name], evidence.truth == 1
-    is_narrow = len(evidence.usable) <= _FEW_COLUMNS
+    is_narrow = len(evidence.usable) <= FEW_COLUMNS
     is_named = has_word(name, ANSWER_WORDS) or "pred" in fold(name) or evidence.classes.find(name) is not None
     labels = sorted((it for it in labels if it.is_named or it.kappa > 0.4), key=lambda it: _rank(evidence, it, name))
     whose = named_class(name, evidence.classes, evidence.target)
-    if whose is None and labels and (is_named or is_narrow) and _judge_beside(evidence, name, values, labels, is_named):
+    if whose is None and labels and _judge_beside(evidence, name, values, labels, is_named):
         return
     skill = rank_test(values, is_second)
     doubt = Doubt(name, [name], {"probability": name}, "it is the probability of the positive class")
@@ -79,8 +81,8 @@ def _judge_share(evidence: Evidence, name: str, shares: dict[str, Floats], label
         else:
             evidence.add(doubt)
         return
-    others = [it for it in evidence.usable if it not in shares and it not in evidence.taken]
-    is_alone = not [it for it in others if not _numbers_folds(it) and it not in {label.name for label in labels}]
+    known = evidence.taken | {label.name for label in labels}
+    is_alone = has_skill and all(it in shares or it in known or _numbers_folds(it) for it in evidence.usable)
     if (is_calibrated and is_narrow and len(values) >= 100) or (is_alone and _all_rank_alike(evidence, shares)):
         evidence.add(model := lone_model(evidence, name, "probability", values, whose))
         if isinstance(model, Candidate):
@@ -130,9 +132,13 @@ def _judge_beside(evidence: Evidence, name: str, values: Floats, labels: list[La
                 return False
     label, positive = labels[0], evidence.assumed_class(values)
     is_sure = is_confidence(values, evidence.truth == positive, label.codes == positive)
-    if not (is_sure or (is_named and is_high) or has_word(name, CONFIDENCE_WORDS)):
-        return False
-    if not (is_named or label.is_named):
+    is_narrow = len(evidence.usable) <= FEW_COLUMNS
+    if label.is_named and is_named:
+        is_accepted = is_sure or is_high or has_word(name, CONFIDENCE_WORDS)
+    else:  # either may be a feature, unless the one foretells when the other is right
+        foretells_hits = is_sure and rank_test(values, label.codes == evidence.truth).z > 3
+        is_accepted = foretells_hits or (is_sure and is_narrow and (is_named or label.is_named))
+    if not is_accepted:
         return False
     second = np.where(label.codes == 1, values, 1 - values)
     keys: Stored = {"predicted": label.name, "confidence": name}
