@@ -16,6 +16,8 @@ from evalreport.tasks.classification.target.answers import read_answers
 from evalreport.tasks.classification.target.association import rank_test
 from evalreport.tasks.classification.target.classes import conventional_pair
 
+_MANY_COLUMNS = 200  # among more, numbers are read as labels only if their name or the truth speaks for it
+
 
 @dataclass(frozen=True)
 class LabelColumn:
@@ -66,7 +68,12 @@ def _may_be_labels(evidence: Evidence, name: str) -> bool:
         return typed is None and has_word(name, PREDICTION_WORDS | LABEL_WORDS)
     if isinstance(typed.values, np.ndarray):
         first = typed.values[:200]
-        return len(np.unique(first[~np.isnan(first)])) <= len(evidence.classes) + 3
+        if len(np.unique(first[~np.isnan(first)])) > len(evidence.classes) + 3:
+            return False
+        if len(evidence.usable) <= _MANY_COLUMNS or has_word(name, PREDICTION_WORDS | LABEL_WORDS):
+            return True
+        values = np.nan_to_num(np.asarray(typed.values, np.float64)[evidence.rows])
+        return bool(np.ptp(values) and np.ptp(evidence.truth) and abs(np.corrcoef(values, evidence.truth)[0, 1]) > 0.3)
     return len(typed.values.texts) <= 2 * MOST_CLASSES or has_word(name, PREDICTION_WORDS)
 
 

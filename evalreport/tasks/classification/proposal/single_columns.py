@@ -144,6 +144,7 @@ def _judge_beside(evidence: Evidence, name: str, values: Floats, labels: list[La
     keys: Stored = {"predicted": label.name, "confidence": name}
     remarks = [f"{quoted(name)} is read as the probability of the predicted label, whichever class that is."]
     remarks += ["If it is always the positive class's, write probability in place of confidence."] * (not is_sure)
+    remarks += ["If these columns are features, remove this model."] * (not (is_named or label.is_named))
     shared = [word for word in words(label.name) if word in words(name) and word not in ANSWER_WORDS]
     scores = np.stack([1 - second, second])
     evidence.add(Candidate("_".join(shared) or "model", keys, [label.name, name], remarks, scores=scores, is_lone=True))
