@@ -14,7 +14,7 @@ from evalreport.sources.arrays import TEXT, ArrowArray, from_numpy, is_number, i
 _SPARK_FIELDS = {"type", "size", "indices", "values"}  # of its VectorUDT, whose type is 0 if sparse and 1 if dense
 _NUMBER = r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|inf|infinity|nan)"
 
-Fields = dict[str, ArrowArray]
+StructFields = dict[str, ArrowArray]
 
 
 def from_nested(cells: ArrowArray, known: Labels) -> Vectors:
@@ -58,7 +58,7 @@ def _null_where_empty(lengths: Codes) -> ArrowArray:
     return pc.if_else(from_numpy(lengths > 0), places, pa.nulls(len(lengths), places.type))
 
 
-def _fields(structs: ArrowArray) -> Fields:
+def _fields(structs: ArrowArray) -> StructFields:
     return {field.name: storage(cells) for field, cells in zip(structs.type, structs.flatten(), strict=True)}
 
 
@@ -90,7 +90,7 @@ def _dense(lengths: Codes, numbers: Floats) -> Floats:
     return values
 
 
-def _from_struct(fields: Fields, known: Labels) -> Vectors:
+def _from_struct(fields: StructFields, known: Labels) -> Vectors:
     if fields.keys() <= _SPARK_FIELDS and "values" in fields and is_list(fields["values"]):
         return from_spark(fields)
     if lists := {name: elements(cells) for name, cells in fields.items() if is_list(cells)}:
@@ -109,7 +109,7 @@ def _from_struct(fields: Fields, known: Labels) -> Vectors:
     return Vectors(np.column_stack([_numbers(ones, cells) for cells in fields.values()]), list(map(tidy, fields)))
 
 
-def from_spark(fields: Fields) -> Vectors:
+def from_spark(fields: StructFields) -> Vectors:
     """Spark's dense and sparse vectors. A sparse one has a size, and is 0 wherever it has no index."""
     counts, items = elements(fields["values"])
     numbers = _numbers(counts, items)
@@ -134,7 +134,7 @@ def from_spark(fields: Fields) -> Vectors:
     return Vectors(values)
 
 
-def _label_and_value(fields: Fields, known: Labels) -> tuple[ArrowArray, ArrowArray]:
+def _label_and_value(fields: StructFields, known: Labels) -> tuple[ArrowArray, ArrowArray]:
     """The field that holds labels and the one that holds their values, whatever they are called."""
     plain = {name: cells for name, cells in fields.items() if not pa.types.is_nested(cells.type)}
 
