@@ -11,8 +11,9 @@ from sklearn.metrics import log_loss
 
 import evalreport
 from evalreport.columns.kinds.inference import Columns
-from evalreport.sources.opening import open_source
-from evalreport.sources.table import Pairing
+from evalreport.sources.opening import Source
+from evalreport.sources.python import read_columns
+from evalreport.sources.table import Pairing, Request
 from evalreport.tasks.classification import TASK
 from evalreport.validation import load_config
 
@@ -120,7 +121,7 @@ def test_each_model_of_a_long_table_reads_its_own_rows():
     keys = {"predicted": "said", "probability": "v"}
     config = load_config({"dataset": {"target": "y"}, "models": {"a": keys, "b": keys}})
     data = vectors([0, 1, 0, 1], [[0.9, 0.1], [0.2, 0.8], [0.4, 0.6], [0.7, 0.3]]).assign(said=[0, 1, 1, 0])
-    source = open_source(config, data, {}, None)
+    source = Source(config, read_columns(list(data.items()), Request(config.dataset)), "d", list(data))
     pairing = Pairing(np.array([0, 1, 0, 1]), {"a": np.array([0, 1]), "b": np.array([2, 3])})
     table = replace(source.table, kept=np.array([0, 1]), pairing=pairing)
     stored = TASK.read(source, Columns(table, config.dataset), None).stored

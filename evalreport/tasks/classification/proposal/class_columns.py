@@ -10,7 +10,7 @@ from evalreport.core.rows import Floats
 from evalreport.core.spelling import words
 from evalreport.scaffold.survey import Doubt, Stored
 from evalreport.sources.table import starred
-from evalreport.tasks.classification.proposal.evidence import Candidate, Evidence, are_probabilities, key_for
+from evalreport.tasks.classification.proposal.evidence import Evidence, FoundModel, are_probabilities, key_for
 from evalreport.tasks.classification.proposal.vocabulary import ANSWER_WORDS, has_word, names_logits
 from evalreport.tasks.classification.target.classes import conventional_pair
 from evalreport.tasks.classification.target.numbers import SUM_TOLERANCE, are_shares
@@ -73,7 +73,7 @@ def _judge_pattern(evidence: Evidence, pattern: str, names: list[str], numbers: 
     keys: Stored = {key: pattern}
     if key == "logits" and any(starred(pattern, it) for it in evidence.survey.described if it not in names + others):
         keys = {key: dict(zip([*classes.names, *absent], [*names, *others], strict=True))}
-    evidence.add(Candidate(name, keys, [*names, *others], remarks, scores=scores, absent=absent))
+    evidence.add(FoundModel(name, keys, [*names, *others], remarks, scores=scores, absent=absent))
 
 
 def _absent_columns(evidence: Evidence, pattern: str, names: list[str], numbers: dict[str, Floats]) -> list[str]:

@@ -17,7 +17,7 @@ from evalreport.scaffold.survey import Survey
 from evalreport.scaffold.yaml_lines import entry_line
 from evalreport.sources.limits import MOST_CLASSES
 from evalreport.sources.table import Table
-from evalreport.tasks.classification.proposal.evidence import Candidate
+from evalreport.tasks.classification.proposal.evidence import FoundModel
 from evalreport.tasks.classification.proposal.predictions import find_predictions
 from evalreport.tasks.classification.target.classes import (
     conventional_pair,
@@ -116,7 +116,7 @@ class ClassProposal(Proposal):
 
     def _positive(self) -> tuple[int, str]:
         for model in self.stored:
-            if isinstance(model, Candidate) and model.positive is not None:
+            if isinstance(model, FoundModel) and model.positive is not None:
                 return model.positive, f"its rows have the higher {quoted(model.name)}"
         alarming = [at for at, name in enumerate(self.stratum_names.names) if fold(name) in _ALARMING]
         if len(alarming) == 1:

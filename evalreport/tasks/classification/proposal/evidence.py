@@ -18,7 +18,7 @@ BY_ORDER = "Its numbers were matched to the classes by their order, which is a g
 
 
 @dataclass(eq=False, kw_only=True)
-class Candidate(Spotted):
+class FoundModel(Spotted):
     """A stored model, with its answers in the rows that are judged."""
 
     scores: Floats | None = None  # class by class
@@ -39,7 +39,7 @@ class Evidence:
     survey: Survey
     classes: Labels
     all_truth: Codes
-    models: list[Candidate] = field(default_factory=list)
+    models: list[FoundModel] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     taken: set[str] = field(default_factory=set)  # the columns of these models and doubts
 
@@ -78,7 +78,7 @@ class Evidence:
         passed = self.taken if with_gaps else self.taken | self._gappy
         return {name: values for name, values in self._numbers.items() if name not in passed}
 
-    def add(self, found: Candidate | Doubt) -> None:
+    def add(self, found: FoundModel | Doubt) -> None:
         """Keep a model or a doubt, and take its columns."""
         self.taken |= set(found.columns)
         if isinstance(found, Doubt):

@@ -10,8 +10,8 @@ from evalreport.scaffold.survey import Doubt, Stored
 from evalreport.tasks.classification.proposal.evidence import (
     BY_ORDER,
     FEW_COLUMNS,
-    Candidate,
     Evidence,
+    FoundModel,
     are_probabilities,
     key_for,
 )
@@ -73,6 +73,6 @@ def _judge(evidence: Evidence, stem: str, names: list[str], scores: Floats) -> N
     is_plain = evidence.follow_classes(scores) if remarks == [BY_ORDER] else evidence.tell_classes(scores)
     is_narrow = len(evidence.usable) - len(names) <= FEW_COLUMNS
     if is_by_name or (is_plain and (is_named or (is_narrow and (not stem or evidence.tell_classes(scores))))):
-        evidence.add(Candidate(name, model, names, remarks, scores=scores))
+        evidence.add(FoundModel(name, model, names, remarks, scores=scores))
     elif is_named or evidence.tell_classes(scores):
         evidence.add(Doubt(name, names, model, "each class has its own column"))

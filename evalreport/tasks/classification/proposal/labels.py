@@ -10,7 +10,7 @@ from evalreport.core.rows import Codes
 from evalreport.core.spelling import words
 from evalreport.scaffold.survey import PREDICTION_WORDS, Doubt
 from evalreport.sources.limits import MOST_CLASSES
-from evalreport.tasks.classification.proposal.evidence import Candidate, Evidence
+from evalreport.tasks.classification.proposal.evidence import Evidence, FoundModel
 from evalreport.tasks.classification.proposal.vocabulary import LABEL_WORDS, SURE_WORDS, has_word, spoken_words
 from evalreport.tasks.classification.target.answers import read_answers
 from evalreport.tasks.classification.target.association import rank_test
@@ -106,7 +106,7 @@ def attach_labels(evidence: Evidence, labels: list[LabelColumn]) -> None:
             evidence.taken.add(label.name)
 
 
-def _agreement(label: LabelColumn, model: Candidate) -> float:
+def _agreement(label: LabelColumn, model: FoundModel) -> float:
     assert model.scores is not None
     is_class = label.codes < len(model.scores)
     given = model.scores[np.minimum(label.codes, len(model.scores) - 1), np.arange(len(label.codes))]
@@ -128,7 +128,7 @@ def add_label_models(evidence: Evidence, labels: list[LabelColumn]) -> None:
     # Among many other columns, they are features on the target's scale.
     are_models = 2 * len(alike) >= len(features) if is_telling else len(alike) >= len(features)
     for label in alike:
-        name, model = label.name, Candidate(label.name, {"predicted": label.name}, [label.name])
+        name, model = label.name, FoundModel(label.name, {"predicted": label.name}, [label.name])
         if evidence.models and not np.ptp(label.codes):
             continue
         if label.is_named:

@@ -6,7 +6,7 @@ from evalreport.columns.kinds.distinct import Distinct
 from evalreport.core.rows import Floats
 from evalreport.core.spelling import quoted
 from evalreport.scaffold.survey import Doubt
-from evalreport.tasks.classification.proposal.evidence import Candidate, Evidence
+from evalreport.tasks.classification.proposal.evidence import Evidence, FoundModel
 from evalreport.tasks.classification.proposal.labels import LabelColumn
 from evalreport.tasks.classification.target.numbers import are_shares, softmax
 
@@ -14,7 +14,7 @@ _FIRST_ROWS = 2_000  # that are compared
 _FEWEST_ROWS = 10  # in fewer, unrelated columns agree by chance
 
 
-def _repeats(model: Candidate, columns: list[str]) -> Doubt:
+def _repeats(model: FoundModel, columns: list[str]) -> Doubt:
     return Doubt(columns[0], columns, None, reason=f"follows from the model {quoted(model.name)}")
 
 
@@ -46,7 +46,7 @@ def _rise_together(first: Floats, second: Floats) -> bool:
 
 def merge_forms(evidence: Evidence) -> None:
     """Keep one of the models that are the same, as logits beside their probabilities are."""
-    kept: list[Candidate] = []
+    kept: list[FoundModel] = []
     for model in sorted(evidence.models, key=lambda it: (not it.is_probability, "logits" not in it.keys)):
         if same := next((other for other in kept if _is_same(other, model)), None):
             evidence.add(_repeats(same, model.columns))
@@ -55,7 +55,7 @@ def merge_forms(evidence: Evidence) -> None:
     evidence.models = [model for model in evidence.models if model in kept]
 
 
-def _is_same(model: Candidate, other: Candidate) -> bool:
+def _is_same(model: FoundModel, other: FoundModel) -> bool:
     assert model.scores is not None and other.scores is not None
     first, second = model.scores[:, :_FIRST_ROWS], other.scores[:, :_FIRST_ROWS]
     if not model.is_probability:

@@ -5,7 +5,7 @@ import numpy as np
 from evalreport.core.rows import Floats, Mask
 from evalreport.core.spelling import fold, quoted, words
 from evalreport.scaffold.survey import Doubt, Stored
-from evalreport.tasks.classification.proposal.evidence import FEW_COLUMNS, Candidate, Evidence
+from evalreport.tasks.classification.proposal.evidence import FEW_COLUMNS, Evidence, FoundModel
 from evalreport.tasks.classification.proposal.labels import LabelColumn, kinship
 from evalreport.tasks.classification.proposal.repeats import repeated_model
 from evalreport.tasks.classification.proposal.vocabulary import (
@@ -85,7 +85,7 @@ def _judge_share(evidence: Evidence, name: str, shares: dict[str, Floats], label
     is_alone = has_skill and all(it in shares or it in known or _numbers_folds(it) for it in evidence.usable)
     if (is_calibrated and is_narrow and len(values) >= 100) or (is_alone and _all_rank_alike(evidence, shares)):
         evidence.add(model := lone_model(evidence, name, "probability", values, whose))
-        if isinstance(model, Candidate):
+        if isinstance(model, FoundModel):
             model.remarks.append("It behaves like a probability. If it is a feature, remove this model.")
     elif is_calibrated or (has_skill and abs(skill.auc - 0.5) >= 0.3 and _stands_out(evidence, name, shares)):
         evidence.add(doubt)
@@ -147,13 +147,15 @@ def _judge_beside(evidence: Evidence, name: str, values: Floats, labels: list[La
     remarks += ["If these columns are features, remove this model."] * (not (is_named or label.is_named))
     shared = [word for word in words(label.name) if word in words(name) and word not in ANSWER_WORDS]
     scores = np.stack([1 - second, second])
-    evidence.add(Candidate("_".join(shared) or "model", keys, [label.name, name], remarks, scores=scores, is_lone=True))
+    evidence.add(
+        FoundModel("_".join(shared) or "model", keys, [label.name, name], remarks, scores=scores, is_lone=True)
+    )
     return True
 
 
 def lone_model(
     evidence: Evidence, name: str, key: str, values: Floats, whose: int | None, label: LabelColumn | None = None
-) -> Candidate | Doubt:
+) -> FoundModel | Doubt:
     """The model in one column of numbers. `whose` is the class that its name or its labels show it to stand for."""
     classes, assumed = evidence.classes.names, evidence.assumed_class(values)
     is_bare = "*" not in name and (whose is None or (label is not None and whose == assumed))
@@ -173,7 +175,7 @@ def lone_model(
         remarks.append(f"Its labels show that it stands for {quoted(classes[whose])}.")
     scores = np.stack([(key == "probability") - values, values])[:: 1 if whose else -1]
     columns, positive = [name, *([label.name] if label else [])], whose if is_bare else None
-    return Candidate(name, keys, columns, remarks, scores=scores, is_lone=True, positive=positive)
+    return FoundModel(name, keys, columns, remarks, scores=scores, is_lone=True, positive=positive)
 
 
 def _lacks_its_labels(evidence: Evidence, name: str, values: Floats, whose: int) -> bool:

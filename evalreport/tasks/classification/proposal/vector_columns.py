@@ -18,7 +18,7 @@ from evalreport.core.spelling import quoted
 from evalreport.scaffold.survey import Doubt, Stored
 from evalreport.sources.arrays import cell_text, is_text
 from evalreport.sources.table import Table
-from evalreport.tasks.classification.proposal.evidence import BY_ORDER, Candidate, Evidence, are_probabilities, key_for
+from evalreport.tasks.classification.proposal.evidence import BY_ORDER, Evidence, FoundModel, are_probabilities, key_for
 from evalreport.tasks.classification.proposal.labels import label_columns
 from evalreport.tasks.classification.proposal.single_columns import lone_model
 from evalreport.tasks.classification.proposal.vocabulary import ANSWER_WORDS, has_word, names_logits
@@ -124,7 +124,7 @@ def _judge_labelled(evidence: Evidence, name: str, columns: list[str], vectors: 
         evidence.add(Doubt(name, columns, None, reason="may hold predictions, but not for every row and class"))
         return
     key, remarks = key_for(name, scores)
-    evidence.add(Candidate(name, {key: name}, columns, remarks, scores=scores[: len(classes)], absent=absent))
+    evidence.add(FoundModel(name, {key: name}, columns, remarks, scores=scores[: len(classes)], absent=absent))
 
 
 def _judge_unnamed(
@@ -159,7 +159,7 @@ def _judge_unnamed(
         return
     with suppress(ValueError):  # a class that the list beside it lacks
         scores = scores[[places.index(at) for at in range(len(classes))]]
-        evidence.add(Candidate(name, keys, columns, remarks, scores=scores, absent=absent_classes(classes, order)))
+        evidence.add(FoundModel(name, keys, columns, remarks, scores=scores, absent=absent_classes(classes, order)))
 
 
 def _order_by_labels(evidence: Evidence, scores: Floats) -> list[str] | None:
