@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from evalreport.core.errors import DataError
 
-Answer = TypeVar("Answer")
+Reply = TypeVar("Reply")
 
 _SECRET_VARIABLE = re.compile(r"(AWS|AZURE|GOOGLE)\w*(KEY|KEY_ID|TOKEN|SECRET|PASSWORD|CONNECTION_STRING)|PGPASSWORD")
 _MOST_LETTERS = 400
@@ -29,9 +29,9 @@ class Guard:
     seconds: float
     url: str = field(default="", repr=False)
 
-    def call(self, function: Callable[..., Answer], *arguments: object) -> Answer:
+    def call(self, function: Callable[..., Reply], *arguments: object) -> Reply:
         """The function's answer. Few clients have a timeout for every stage, so it runs in a thread of its own."""
-        outcome: Future[Answer] = Future()
+        outcome: Future[Reply] = Future()
 
         def run() -> None:
             try:

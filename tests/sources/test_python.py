@@ -60,7 +60,7 @@ def test_the_callers_arrays_are_not_changed(load):
         (pd.Series([1, 2]), "DataFrame"),
         ({"y": [0, 1], "p": [0.5]}, "same number of rows"),
         ({"y": [0, 1], "p": np.eye(2)}, "shape"),
-        ({"y": [0, 1], "p": [[0.5], [0.5]]}, "lists"),
+        ({"y": [[0], [1]], "p": [0.5, 0.5]}, "lists"),
         ({"y": {0, 1}, "p": [0.5, 0.5]}, "set"),
         ({"y": [], "p": []}, "no rows"),
         ({"y": [0, 1], "p": np.ma.array([0.5, 0.5], mask=[0, 1])}, "row 2"),
@@ -78,3 +78,8 @@ def test_a_lazy_frame_must_be_collected(refusal):
 def test_a_list_of_lists_is_no_feature(load):
     data = {"y": [0, 1] * 5, "x": range(10, 0, -1), "z": iter([0.5, 0.1] * 5), "tags": [["a"], ["a", "b"]] * 5}
     assert load(data, model="lda").info.columns[-1].left_out == "lists or objects"
+
+
+def test_a_column_of_arrays_that_nobody_names_is_passed_over(load):
+    data = pd.DataFrame({"y": [0, 1], "p": [0.1, 0.9], "embedding": list(np.eye(2))})
+    assert load(data).info.rows == load(data, model="lda", features=["p"]).info.rows == 2

@@ -132,7 +132,7 @@ def serial_dates(numbers: Floats) -> Dates | None:
 
 def may_be_dates(first_cells: Sequence[object]) -> bool:
     """Whether most of a column's first cells read as dates."""
-    texts = from_texts([str(cell) for cell in first_cells if cell is not None and cell != ""])
+    texts = from_texts([text for cell in first_cells if cell is not None and (text := str(cell))])
     if len(texts) and matches(texts, r"(19|20)\d{6}|1\d{9}(\d{3})*(\.\d+)?").all():  # dates as numbers
         return True
     return bool(len(texts) and (~np.isnat(date_readings(texts))).any(axis=0).mean() > 0.5)

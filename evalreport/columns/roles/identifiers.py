@@ -71,6 +71,8 @@ def may_identify(name: str, first_cells: Sequence[object]) -> bool:
     """Whether a column that the config does not name is worth reading, to see if it identifies subjects or rows."""
     if is_named_as_person(name) or is_named_as_subject(name):
         return True
+    if any(isinstance(cell, list | dict | np.ndarray) for cell in first_cells):
+        return False
     cells = [str(cell) for cell in first_cells if cell is not None and cell == cell and cell != ""]
     is_few_levels = len(set(cells)) <= 5 and sum(one != other for one, other in pairwise(cells)) >= 20
     is_unfit = any(len(cell) > 100 or _FRACTION.fullmatch(cell) for cell in cells)

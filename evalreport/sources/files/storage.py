@@ -11,8 +11,8 @@ from typing import BinaryIO, ClassVar, TypeVar
 
 import pyarrow as pa
 
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
+_Listed = TypeVar("_Listed")
+_Mapped = TypeVar("_Mapped")
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Storage(ABC):
         """The same for every path that leads to one file."""
         return str(file)
 
-    def map(self, function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+    def map(self, function: Callable[[_Listed], _Mapped], items: Iterable[_Listed]) -> list[_Mapped]:
         """The answers in order. The first error drops the calls that have not begun."""
         if min(len(items := list(items)), self.threads) < 2:
             return list(map(function, items))

@@ -12,7 +12,7 @@ from evalreport.sources.table import Header, Request, Table
 
 
 @dataclass
-class Selection:
+class ChosenColumns:
     """The columns to read from a file."""
 
     file: File

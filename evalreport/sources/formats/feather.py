@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from evalreport.core.errors import DataError
 from evalreport.sources.files.storage import File
-from evalreport.sources.formats.columnar import Selection
+from evalreport.sources.formats.columnar import ChosenColumns
 from evalreport.sources.table import FIRST_CELLS, Request, Table
 
 
@@ -25,7 +25,7 @@ def read_feather(file: File, request: Request) -> Table:
                 batches = map(opened.get_batch, range(opened.num_record_batches))
                 return pa.RecordBatchReader.from_batches(opened.schema, batches)
 
-            selection = Selection(file, reader().schema, request)
+            selection = ChosenColumns(file, reader().schema, request)
             if request.scan and (first := next(filter(len, reader()), None)):
                 first = first[:FIRST_CELLS]
                 first.validate(full=True)
@@ -37,7 +37,7 @@ def read_feather(file: File, request: Request) -> Table:
         raise DataError(f"{file}: cannot read this as a Feather file ({error}). Copy or export it again.") from None
 
 
-def _within_limits(batches: pa.RecordBatchReader, selection: Selection) -> Iterator[pa.RecordBatch]:
+def _within_limits(batches: pa.RecordBatchReader, selection: ChosenColumns) -> Iterator[pa.RecordBatch]:
     rows = 0
     for batch in batches:
         rows += len(batch)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import pairwise, zip_longest
 
 from evalreport.core.display import plural
 from evalreport.core.errors import DataError
-from evalreport.core.spelling import NUMBER_GAPS, fold, quoted_list
+from evalreport.core.spelling import NUMBER_GAPS, as_number, fold, quoted_list
 from evalreport.sources.formats.layout import FIGURE, Row, filled, find_header, usual_width
 from evalreport.sources.table import Request, numbered_names
 
@@ -48,7 +49,8 @@ def find_top(rows: Sequence[Row], request: Request, place: Callable[[int], str])
     at = find_header(rows, request.named).row
     header, first = folded[at], at + 1
     below = [row for row in folded[first:] if any(row) and row != header]
-    if request.options.header is None and _is_data(header, below):
+    is_repeated = folded[first : first + 2] == [header] * 2  # as the first rows of a sorted table are
+    if request.options.header is None and (is_repeated or _is_data(header, below)):
         raise NoHeaderError(
             f"{place(at)}: the file seems to have no header, since {quoted_list(filled(rows[at]), 3)} read like the "
             "rows below. Set header: false, and call the columns column_1, column_2 and so on. If this row does name "
@@ -79,21 +81,27 @@ def _is_numeric(cells: list[str]) -> bool:
 
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:
-    """Whether every cell of a row is like those below it, and the row is not a header that numbers its columns."""
-    numbers, recurs = [], False
-    for cell, cells in _columns([row, *below]) if len(below) >= _FEWEST_ROWS else []:
-        if not (cell and cells):
-            continue
-        if _is_numeric(cells):
-            if not FIGURE.fullmatch(cell):
-                return False
-            numbers.append(cell)
-        elif cell in cells:
-            recurs = True
-        elif len(set(cells)) <= len(cells) / 2 or _shape(cell) not in set(map(_shape, cells)):
+    """Whether a row has no word above numbers, and enough in common with the rows below it."""
+    columns = [(cell, cells) for cell, cells in _columns([row, *below]) if cell and cells]
+    numbers = [cell for cell, cells in columns if _is_numeric(cells)]
+    if len(below) < _FEWEST_ROWS or not all(map(FIGURE.fullmatch, numbers)):
+        return False
+    texts = [(cell, cells) for cell, cells in columns if not _is_numeric(cells)]
+    recurring = sum(cell in cells for cell, cells in texts)
+    # Numbers that name columns, such as positions, years or wavelengths, are in order.
+    values = [as_number(cell) or 0 for cell in numbers]
+    if recurring > max(1, len(texts) / 2) or (len(values) > 2 and not _is_monotonic(values)):
+        return True
+    for cell, cells in texts:
+        if cell not in cells and (len(set(cells)) <= len(cells) / 2 or _shape(cell) not in set(map(_shape, cells))):
             return False
-    counts_up = all(map(str.isdecimal, numbers)) and all(int(a[:20]) < int(b[:20]) for a, b in pairwise(numbers))
-    return recurs or not counts_up
+    return recurring > 0 or not (all(map(str.isdecimal, numbers)) and values == sorted(set(values)))
+
+
+def _is_monotonic(values: Sequence[Decimal | int]) -> bool:
+    """Or made of runs that count up by one, as the names of frames put side by side are."""
+    steps = [after - before for before, after in pairwise(values)]
+    return min(steps) > 0 or max(steps) < 0 or steps.count(1) > len(steps) / 2
 
 
 def _shape(cell: str) -> tuple[bool, bool]:

@@ -40,7 +40,7 @@ def read_json_lines(file: File, request: Request) -> Table:
     is_array = content[:1000].decode("utf-8-sig", "ignore").lstrip().startswith("[")
     if not is_array:
         check_row_lengths(file, content)
-    gathered = _Columns(file, request)
+    gathered = _Keys(file, request)
     for records in [_array(file, content)] if is_array else _batches(file, content):
         is_alone = len(records) == 1 and not gathered.rows
         if is_alone and {type(value) for value in records[0].values()} in ({dict}, {list}):
@@ -58,7 +58,7 @@ def read_json_lines(file: File, request: Request) -> Table:
 
 
 @dataclass
-class _Columns:
+class _Keys:
     """The keys that are read. Of the others, only those of the first row are even named, for messages."""
 
     file: File

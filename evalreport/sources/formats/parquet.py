@@ -8,7 +8,7 @@ from evalreport.core.errors import DataError
 from evalreport.core.spelling import fold
 from evalreport.sources.arrow_types import PandasNotes
 from evalreport.sources.files.storage import File
-from evalreport.sources.formats.columnar import Selection
+from evalreport.sources.formats.columnar import ChosenColumns
 from evalreport.sources.table import FIRST_CELLS, Request, Table
 from evalreport.sources.where import may_hold
 
@@ -20,7 +20,7 @@ def read_parquet(file: File, request: Request) -> Table:
     try:
         # In nanoseconds, an INT96 date such as 9999-12-31 would overflow.
         with file.for_arrow() as stream, pq.ParquetFile(stream, coerce_int96_timestamp_unit="us") as parquet:
-            selection, metadata = Selection(file, parquet.schema_arrow, request), parquet.metadata
+            selection, metadata = ChosenColumns(file, parquet.schema_arrow, request), parquet.metadata
             sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
             groups = _row_groups(parquet, selection)
             rows = sum(sizes[group] for group in groups)
@@ -33,7 +33,7 @@ def read_parquet(file: File, request: Request) -> Table:
         raise DataError(f"{file}: cannot read this as a Parquet file ({error}). Copy or export it again.") from None
 
 
-def _row_groups(parquet: pq.ParquetFile, selection: Selection) -> list[int]:
+def _row_groups(parquet: pq.ParquetFile, selection: ChosenColumns) -> list[int]:
     """Those that may hold a row that `where` keeps. If none does, the first, to show what values there are."""
     groups, conditions = list(range(parquet.num_row_groups)), selection.request.conditions
     for name in [name for name in selection.schema.names if fold(name) in conditions] if groups[1:] else []:

@@ -13,7 +13,7 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 Corners = tuple[tuple[int, int], tuple[int, int]]  # the row and the column of a range's first and last cells
 
 
-class Cells:
+class SheetCells:
     """The rows from the first that holds a value. A merged range has its value in its first cell only."""
 
     def __init__(self, sheet: CalamineSheet, archive: zipfile.ZipFile | None) -> None:

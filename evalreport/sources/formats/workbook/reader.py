@@ -17,7 +17,7 @@ from evalreport.sources.files.storage import File
 from evalreport.sources.formats import layout
 from evalreport.sources.formats.header_rows import find_top
 from evalreport.sources.formats.layout import Heading, Row
-from evalreport.sources.formats.workbook.cells import Cells
+from evalreport.sources.formats.workbook.cells import SheetCells
 from evalreport.sources.formats.workbook.formulas import uncalculated
 from evalreport.sources.limits import MOST_SHEET_CELLS, check_limit, most_unpacked_bytes
 from evalreport.sources.table import FIRST_CELLS, Header, NoRowsError, Request, Table
@@ -45,7 +45,7 @@ def read_workbook(file: File, request: Request) -> Table:
     """The table on the one sheet that has the config's columns."""
     with _opened(file) as (workbook, archive):
         sheet = _choose_sheet(file, workbook, request).sheet
-        cells, several = Cells(sheet, archive), len(workbook.sheet_names) > 1
+        cells, several = SheetCells(sheet, archive), len(workbook.sheet_names) > 1
         formulas = uncalculated(archive, sheet.name) if archive else []
 
     def place(row: int) -> str:
