@@ -1,5 +1,7 @@
 """Each finding raises its alarm when it should, and none does on sound work."""
 
+from tempfile import TemporaryDirectory
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -33,6 +35,13 @@ def stored(truth=TRUTH, **answers):
     return evalreport.evaluate(truth, **answers, **QUICK)
 
 
+def reviewed():
+    """Only the rows with a high score have a label."""
+    with TemporaryDirectory() as folder:
+        pd.DataFrame({"y": TRUTH})[PROBABILITY > 0.3].to_csv(labels := f"{folder}/labels.csv", index_label="id")
+        return train({"id": np.arange(3000), "p": PROBABILITY}, {"probability": "p"}, id="id", join=labels)
+
+
 ALARMS = {
     "leakage": lambda: train(table().assign(refund=lambda t: t.y * 50 + t.a)),
     "reversed_score": lambda: stored(score=-PROBABILITY),
@@ -49,6 +58,7 @@ ALARMS = {
     "weak_slice": lambda: stored(probability=np.where(NORTH, PROBABILITY[::-1], PROBABILITY), slices={"north": NORTH}),
     "undefined_metric": lambda: stored(score=PROBABILITY, metrics=["log_loss"]),
     "threshold_missed": lambda: stored(score=700 + PROBABILITY, threshold=0.5),
+    "selective_labels": reviewed,
     "few_rows": lambda: stored(TRUTH[:30], probability=PROBABILITY[:30]),
     "rows_dropped": lambda: stored([None, *TRUTH[1:]], probability=PROBABILITY),
 }

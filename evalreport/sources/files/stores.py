@@ -74,15 +74,22 @@ class Store(Storage):
         return Guard(self.prefix + path, self._seconds)
 
     def _file(self, info: Any) -> File:
-        return File(self, info.path, info.type == fs.FileType.Directory, info.size or 0, info.mtime_ns)
+        return File(
+            self, info.path.removesuffix("/"), info.type == fs.FileType.Directory, info.size or 0, info.mtime_ns
+        )
 
     def find(self, path: str) -> File | None:
         info = self._guard(path).call(self._client.get_file_info, path)
         return None if info.type == fs.FileType.NotFound else self._file(info)
 
     def children(self, folder: File) -> list[File]:
-        infos = self._guard(folder.path).call(self._client.get_file_info, fs.FileSelector(folder.path))
-        return [self._file(info) for info in infos]
+        # pyarrow shows a folder of GCS only if it has a marker object, so there folders are known by their files.
+        selector, start = fs.FileSelector(folder.path, recursive=self.prefix == "gs://"), f"{folder.path}/"
+        found = {}
+        for info in self._guard(folder.path).call(self._client.get_file_info, selector):
+            name, slash, _ = info.path.removeprefix(start).partition("/")
+            found[name] = File(self, start + name, True) if slash else self._file(info)
+        return [file for name, file in found.items() if name and file.path != folder.path]
 
     def open(self, file: File) -> BinaryIO:
         guard = self._guard(file.path)

@@ -112,9 +112,15 @@ def test_a_url_with_a_login_or_a_host_is_refused_and_not_repeated(url, key):
 
 @pytest.mark.parametrize(("scheme", "client"), [("gs", "GcsFileSystem"), ("az", "AzureFileSystem")])
 def test_other_stores_go_through_their_own_clients(load, monkeypatch, write, tmp_path, scheme, client):
-    write("bucket/scored/a.csv", TABLE[:9])
+    class Client(fs.SubTreeFileSystem):
+        def get_file_info(self, asked):  # that of GCS lists no folder that lacks a marker object
+            found = super().get_file_info(asked)
+            return [it for it in found if it.is_file or scheme == "az"] if isinstance(found, list) else found
+
+    write("bucket/scored/a.csv", TABLE[:4])
+    write("bucket/scored/b/c/d.csv", TABLE[4:9])
     monkeypatch.setenv("AZURE_STORAGE_ACCOUNT_NAME", "account")
-    stand_in = fs.SubTreeFileSystem(str(tmp_path), fs.LocalFileSystem())
+    stand_in = Client(str(tmp_path), fs.LocalFileSystem())
     monkeypatch.setattr(fs, client, lambda *_, **__: stand_in, raising=False)
     assert scores(load(None, path=f"{scheme}://bucket/scored")) == TABLE.p[:9].tolist()
 
@@ -127,3 +133,27 @@ def test_an_error_that_quotes_a_key_is_redacted(load, monkeypatch):
     with pytest.raises(DataError, match=r"the key \*\*\* is wrong") as caught:
         load(None, path="s3://private-bucket/long.csv")
     assert caught.value.__context__ is None
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        ("AccountKey=a2V5==", {"account_key": "a2V5=="}),
+        ("SharedAccessSignature=sv=1&sig=x", {"sas_token": "?sv=1&sig=x"}),
+        ("EndpointSuffix=cloud.example", {"blob_storage_authority": ".blob.cloud.example"}),
+        ("BlobEndpoint=https://me.blob.cloud.example/", {"dfs_storage_authority": ".dfs.cloud.example"}),
+        (f"BlobEndpoint=http://{HOST}:1/me", {"blob_storage_authority": f"{HOST}:1", "blob_storage_scheme": "http"}),
+    ],
+)
+def test_a_connection_string_of_azure(refusal, monkeypatch, setting, expected):
+    given = {}
+
+    def client(account, **options):
+        given.update(options, account=account)
+        raise OSError("the key a2V5== is wrong")
+
+    monkeypatch.setenv("AZURE_STORAGE_CONNECTION_STRING", f"AccountName=me;{setting};")
+    monkeypatch.setattr(fs, "AzureFileSystem", client, raising=False)
+    message = refusal(None, path="az://container/d.csv")
+    assert given.items() >= (expected | {"account": "me"}).items()
+    assert ("a2V5" in message) == ("account_key" not in expected)
