@@ -9,7 +9,7 @@ from evalreport.config import Config
 from evalreport.core.errors import DataError
 from evalreport.core.spelling import fold, quoted
 from evalreport.dataset.row_ids import match_ids, read_ids
-from evalreport.sources.arrays import ArrowArray, from_numpy, with_gaps
+from evalreport.sources.arrays import ArrowArray, contiguous, from_numpy, is_text, with_gaps
 from evalreport.sources.opening import Joined
 from evalreport.sources.request import listed_columns, role_columns, stored_columns
 from evalreport.sources.table import Table
@@ -46,7 +46,7 @@ def joined(config: Config, table: Table, other: Table) -> tuple[Table, Joined]:
     names = _new_names(config, table, other, other_key)
     asked = {fold(name) for _, name in (*role_columns(config), *listed_columns(config))}
     columns = {
-        new: other.columns[name].take(indices)
+        new: _taken(other.columns[name], indices, fold(new) == fold(options.target or ""))
         for name, new in names.items()
         if name in other.columns and (new == name or fold(new) in asked)
     }
@@ -61,6 +61,11 @@ def joined(config: Config, table: Table, other: Table) -> tuple[Table, Joined]:
         elsewhere=dict.fromkeys(columns, lambda row: other.locate(int(rows[row])) if rows[row] >= 0 else None),
     )
     return whole, Joined(options.join.label, list(columns), is_matched, unused)
+
+
+def _taken(cells: ArrowArray, indices: ArrowArray, is_target: bool) -> ArrowArray:
+    """Labels are numbered first, since numbers are gathered several times as fast as text."""
+    return (contiguous(cells).dictionary_encode() if is_target and is_text(cells) else cells).take(indices)
 
 
 def _shown(ids: ArrowArray, row: int) -> str:

@@ -1,6 +1,6 @@
 """Where each of many values stands among many others: `pc.index_in`, whose hash table is slow from a million values.
 
-For ten million, it takes 2 to 4 seconds. Indexing an array by serial numbers takes 0.2, and a sort-merge join about 1.
+Serial numbers index an array instead, and other values go through a sort-merge join of their hashes.
 """
 
 import numpy as np

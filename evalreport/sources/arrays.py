@@ -74,7 +74,8 @@ def to_numpy(cells: ArrowArray, dtype: type[np.number[Any]], gap: float = 0) -> 
     """A copy of some numbers, with `gap` in place of nulls."""
     filler = from_numpy(np.array([gap], dtype))[0]
     chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
-    filled = [pc.coalesce(chunk.cast(filler.type, safe=False), filler) for chunk in chunks if len(chunk)]
+    chunks = [chunk.cast(filler.type, safe=False) for chunk in chunks if len(chunk)]
+    filled = [pc.coalesce(chunk, filler) if chunk.null_count else chunk for chunk in chunks]
     return np.concatenate([np.empty(0, dtype), *map(np.from_dlpack, filled)])
 
 
@@ -101,7 +102,9 @@ def select(cells: ArrowArray, chosen: Mask) -> ArrowArray:
 
 def contiguous(cells: ArrowArray) -> ArrowArray:
     """The cells in one chunk."""
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    if not isinstance(cells, pa.ChunkedArray):
+        return cells
+    return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
 
 
 def with_gaps(cells: ArrowArray, gaps: ArrowArray) -> ArrowArray:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -55,13 +55,14 @@ class Distinct:
     texts: ArrowArray
 
     @classmethod
-    def of(cls, cells: ArrowArray) -> Self:
+    def of(cls, cells: ArrowArray) -> "Distinct":
         """Any plain values, as text."""
         codes, values = _encode(cells)
         texts = tidied(to_text(values))
         unique = pc.unique(select(texts, to_numpy(pc.binary_length(texts), np.int64) > 0))
         unique = unique.take(pc.sort_indices(unique))
-        return cls(renumber(codes, to_numpy(pc.index_in(texts, unique), np.int32, -1), len(unique)), unique)
+        column = cls(renumber(codes, to_numpy(pc.index_in(texts, unique), np.int32, -1), len(unique)), unique)
+        return column.without(column.counts == 0) if pa.types.is_dictionary(cells.type) else column
 
     @cached_property
     def names(self) -> list[str]:
@@ -113,9 +114,9 @@ class Distinct:
 
 
 def _encode(cells: ArrowArray) -> tuple[Codes, ArrowArray]:
-    """Each cell's place among the values that occur."""
+    """Each cell's place among some values, of which only a dictionary's need not occur."""
     cells = cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
-    if pa.types.is_dictionary(cells.type):
+    if pa.types.is_dictionary(cells.type) and cells.num_chunks > 1:  # each may have a dictionary of its own
         cells = pa.chunked_array([to_text(chunk.dictionary).take(chunk.indices) for chunk in cells.chunks], TEXT)
     encoded = cells.dictionary_encode()  # its chunks share one dictionary
     if not encoded.num_chunks:
