@@ -28,7 +28,7 @@ from evalreport.sources.table import FIRST_CELLS, Table
 
 _EXACT_BELOW = {pa.float64(): 1e15, pa.float32(): 2.0**24, pa.float16(): 2.0**11}  # a spreadsheet keeps 15 digits
 _ROUNDED = r"^[0-9][.,][0-9]+[eE]\+?[0-9]{2}$"  # as a spreadsheet saves a long number
-_GAPS = ["", "NaN", "None", *GAPS, *map(str.upper, GAPS)]
+_GAPS = ["", "-", "NaN", "None", *GAPS, *map(str.upper, GAPS)]
 # Ways of writing one identifier: grouped digits, a float's zero, leading zeros, a UUID's braces and dashes, midnight.
 _SPELLINGS = (
     (r"^([0-9]{1,3})[,.' ]([0-9]{3})(?:[,.' ]([0-9]{3}))?(?:[,.' ]([0-9]{3}))?$", r"\1\2\3\4"),

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from evalreport.columns.kinds.dates import date_readings
+from evalreport.columns.kinds.distinct import Distinct
 from evalreport.columns.kinds.inference import Columns
 from evalreport.config import DatasetConfig
 from evalreport.core.display import listing
 from evalreport.core.errors import DataError, did_you_mean
 from evalreport.core.spelling import quoted, quoted_list
-from evalreport.sources.arrays import ArrowArray, is_date, is_number, select, to_timestamps
+from evalreport.sources.arrays import ArrowArray, is_date, select, to_timestamps
 from evalreport.sources.table import Table
 from evalreport.sources.where import holds, period
 
@@ -39,9 +41,18 @@ def _comparable(columns: Columns, name: str, values: list[str]) -> ArrowArray:
     if not columns.is_plain(name):
         raise columns.table.error(None, name, "holds lists, objects or bytes, which where cannot compare.")
     cells = columns.table.cells(name)
-    if is_date(cells) and None in map(period, values):
+    wants_dates = None not in map(period, values)
+    if is_date(cells) and not wants_dates:
         raise DataError(f"{columns.table.source}: column {quoted(name)} holds dates. Under where, write 2025-01-31.")
-    if is_number(cells) or is_date(cells) or None in map(period, values):
+    if is_date(cells) or not wants_dates:
         return cells
-    column = columns.typed(name)
-    return to_timestamps(np.asarray(column.values)) if column.kind == "date" else cells
+    column = columns.dated(name, columns.typed(name))
+    if column.kind == "date":
+        return to_timestamps(np.asarray(column.values))
+    if isinstance(texts := column.values, Distinct):
+        is_day = np.asarray(~np.isnat(date_readings(texts.texts)).all(axis=0))
+        if is_day.any() and not is_day.all():  # a day in a spelling that is not known would be left out in silence
+            row, cell = texts.first(~is_day)
+            remedy = "Correct it, or list it in dataset.missing."
+            raise columns.table.error(row, name, f"holds {quoted(cell)}, which where cannot read as a date. {remedy}")
+    return cells

@@ -14,7 +14,6 @@ from evalreport.sources.arrays import (
     ArrowArray,
     from_texts,
     is_date,
-    is_number,
     matches,
     to_dates,
     to_mask,
@@ -34,8 +33,11 @@ def period(value: str) -> np.datetime64 | None:
 
 
 def value_key(text: str) -> str:
-    """A value apart from its case and the spelling of a whole number. The versions 1.1 and 1.10 stay apart."""
-    folded = fold(text)
+    """A value apart from its case, a closing full stop and the spelling of a whole number.
+
+    The versions 1.1 and 1.10 stay apart.
+    """
+    folded = fold(text).removesuffix(".")
     if whole := _WHOLE.fullmatch(folded):
         return whole[1] + whole[2]
     return {"true": "1", "false": "0"}.get(folded) or re.sub("(?<=[0-9]),(?=[0-9])", ".", folded)
@@ -64,6 +66,6 @@ def may_hold(cells: ArrowArray, values: Sequence[str]) -> Mask:
     """The same, and also the cells that may be a wanted date in a spelling that only the whole column can settle."""
     if pa.types.is_nested(cells.type):
         return np.ones(len(cells), np.bool_)
-    if is_date(cells) or is_number(cells) or all(period(value) is None for value in values):
+    if is_date(cells) or all(period(value) is None for value in values):
         return holds(cells, values)
     return holds(cells, values) | ~matches(to_text(cells), _ISO)

@@ -64,3 +64,13 @@ def test_a_condition_that_keeps_nothing_is_an_error(refusal, where, says):
 def test_an_error_names_the_row_of_the_file(refusal, tmp_path):
     TABLE.assign(p=TABLE.p.where(TABLE.index != 20, 7)).to_parquet(tmp_path / "d.parquet", row_group_size=3)
     assert "d.parquet: row 21" in refusal(tmp_path / "d.parquet", where={"region": "east"})
+
+
+@pytest.mark.parametrize("first", ["2025-01-31", "45688"])
+def test_a_spreadsheets_day_numbers_match_dates(load, first):
+    assert scores(load(f"y,p,day\n0,0.1,{first}\n1,0.2,45688\n1,0.3,45689\n", where={"day": "2025-01"})) == [0.1, 0.2]
+
+
+def test_days_in_an_unknown_spelling_are_not_left_out_in_silence(refusal):
+    rows = "".join(f"0,0.1,2025-01-0{day}\n1,0.2,{day}. Januar 2025\n" for day in range(1, 9))
+    assert 'd.csv:3: column "day" holds "1. Januar 2025"' in refusal("y,p,day\n" + rows, where={"day": "2025-01"})

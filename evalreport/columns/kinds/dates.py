@@ -14,7 +14,6 @@ from evalreport.core.rows import Dates, Floats, Mask
 from evalreport.sources.arrays import ArrowArray, from_texts, matches, select, to_dates, to_numpy
 
 NO_DATE = np.datetime64("NaT", "us")
-SERIAL = "[0-9]{5}(?:[.,][0-9]+)?"
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -111,13 +110,13 @@ def numbers_as_dates(numbers: Floats, may_be_epoch: bool) -> Dates | None:
     return None
 
 
-def day_numbers(texts: ArrowArray, is_serial: Mask) -> Floats:
-    """The numbers that some texts spell as `SERIAL`, with NaN for the rest."""
+def spelled_serials(texts: ArrowArray, chosen: Mask) -> Dates | None:
+    """The dates of some texts, with NaT for the rest, if all of them are a spreadsheet's day numbers."""
+    if not matches(digits := select(texts, chosen), "[0-9]{5}(?:[.,][0-9]+)?").all():
+        return None
     numbers = np.full(len(texts), np.nan)
-    numbers[is_serial] = to_numpy(
-        pc.replace_substring(select(texts, is_serial), ",", ".").cast(pa.float64()), np.float64
-    )
-    return numbers
+    numbers[chosen] = to_numpy(pc.replace_substring(digits, ",", ".").cast(pa.float64()), np.float64)
+    return serial_dates(numbers)
 
 
 def serial_dates(numbers: Floats) -> Dates | None:

@@ -6,9 +6,8 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from evalreport.columns.kinds.dates import NO_DATE, SERIAL, date_readings, day_numbers, hours_of_day, serial_dates
+from evalreport.columns.kinds.dates import NO_DATE, date_readings, hours_of_day, serial_dates, spelled_serials
 from evalreport.columns.kinds.distinct import Distinct
 from evalreport.columns.kinds.numbers import Numerals
 from evalreport.columns.roles.identifiers import is_named_as_identifier
@@ -34,6 +33,7 @@ Kind = Literal["number", "category", "boolean", "date", "text"]
 
 _STRAY_SHARE = 0.05  # words in at most this share of a column's cells are slips among numbers or dates
 _SAMPLE = 500
+_SERIAL_NOTE = "holds a spreadsheet's day numbers, which were read as dates."
 _FEW_LEVELS = 12  # a column of more distinct numbers than this is a quantity, even if a word fills many cells
 
 
@@ -133,28 +133,16 @@ class Columns:
     def typed(self, name: str) -> Typed:
         """A column as numbers or dates if that is what it holds, else as categories. It is read only once."""
         if name not in self._typed:
-            is_time = bool(self.options.time) and name in self.table.header.find(self.options.time or "")
-            self._typed[name] = (is_time and self._serial_dates(name)) or self._infer(name)
+            column = self._infer(name)
+            is_time = name in self.table.header.find(self.options.time) if self.options.time else False
+            self._typed[name] = self.dated(name, column) if is_time else column
         return self._typed[name]
 
-    def _serial_dates(self, name: str) -> Typed | None:
-        """A spreadsheet's day numbers as dates, alone or among cells that kept their format."""
-        cells = self.table.cells(name)
-        if is_number(cells):
-            dates = serial_dates(self.numbers(name))
-        elif is_text(cells) and pc.any(pc.match_substring_regex(cells, f"^ *{SERIAL} *$")).as_py():
-            column = self._without_number_gaps(self.written(name))
-            is_serial = matches(column.texts, SERIAL)
-            dates = serial_dates(column.spread(day_numbers(column.texts, is_serial), np.nan))
-            if dates is not None and not is_serial.all():
-                others = column.without(is_serial)
-                spelled = self._as_dates(name, others, *date_readings(others.texts))
-                dates = np.where(np.isnat(dates), spelled, dates)
-        else:
-            return None
-        if dates is None:
-            return None
-        self.note(name, "holds a spreadsheet's day numbers, which were read as dates.")
+    def dated(self, name: str, column: Typed) -> Typed:
+        """A column that should hold dates, as such if it holds a spreadsheet's day numbers."""
+        if column.kind != "number" or (dates := serial_dates(np.asarray(column.values, np.float64))) is None:
+            return column
+        self.note(name, _SERIAL_NOTE)
         return Typed("date", dates)
 
     def _infer(self, name: str) -> Typed:
@@ -188,6 +176,9 @@ class Columns:
             return Typed("number", column.spread(hours, np.nan))
         readings = date_readings(column.texts)
         is_day = ~np.isnat(readings[0]) | ~np.isnat(readings[1])
+        if is_day.any() and not is_day.all() and (serials := spelled_serials(column.texts, ~is_day)) is not None:
+            self.note(name, _SERIAL_NOTE)  # some cells lost their format
+            return Typed("date", self._as_dates(name, column, *(np.where(is_day, it, serials) for it in readings)))
         if is_day.all():
             return Typed("date", self._as_dates(name, column, *readings))
         if not is_named_as_identifier(name):

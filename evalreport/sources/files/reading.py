@@ -1,5 +1,6 @@
 """Every file that a config's `path` names, each as a table."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ from evalreport.sources.limits import MOST_CELLS, MOST_ROWS, check_limit
 from evalreport.sources.table import FIRST_CELLS, NoRowsError, Parts, Request, Table
 
 IN_CONFIG = "A path in a config is relative to the config file."
+_JOB_PART = re.compile(r"part-|[0-9]{6}_[0-9]")  # Spark and Hive write one for each task, with rows or without
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,10 @@ def _read_all(found: Found, request: Request) -> list[Table]:
         except NoRowsError:
             if len(files) == 1:
                 raise
+            if not file.size and not _JOB_PART.match(file.name):
+                raise DataError(
+                    f"{file}: the file is empty, as a failed export leaves one. Replace or remove it."
+                ) from None
             return None
         if len(files) > 1 and table.columns and not table.size:
             return None

@@ -56,6 +56,8 @@ def find_top(rows: Sequence[Row], request: Request, place: Callable[[int], str])
             "rows below. Set header: false, and call the columns column_1, column_2 and so on. If this row does name "
             "them, set header: true."
         )
+    if rows[first:] and {cell.strip() for cell in filled(rows[first])} == {"-"}:  # the units of pure numbers
+        first += 1
     while first - at <= _MOST_ROWS and below and folded[first] is below[0] and _describes(below[0], below[1:], request):
         if not all(_is_numeric(cells) or not cell or _TYPE.fullmatch(cell) for cell, cells in _columns(below)):
             what = f"{quoted_list(filled(rows[first]), 3)} read as a second header, or as types or units"

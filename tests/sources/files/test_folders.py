@@ -86,7 +86,7 @@ def test_a_name_that_exists_is_no_pattern(load, write):
 
 
 def test_what_is_passed_over_is_counted(load, write, tmp_path):
-    files = {"_SUCCESS": "", ".a.crc": "x", "~$a.xlsx": "x", "README.md": "x", "a.csv.tmp": "y", "empty.csv": ""}
+    files = {"_SUCCESS": "", ".a.crc": "x", "~$a.xlsx": "x", "README.md": "x", "a.csv.tmp": "y", "part-00001.csv": ""}
     for name, content in (files | {"header.csv": "y,p\n", "000000_0": rows(0.1, 0.2)}).items():
         write(f"d/{name}", content)
     assert load(tmp_path / "d").info.notes == [
@@ -103,6 +103,7 @@ def test_what_is_passed_over_is_counted(load, write, tmp_path):
         ("b.csv", "label,p\n0,0.1\n", 'b.csv has no column "y"'),
         ("b.parquet", b"PAR1 cut short", "b.parquet: cannot read"),
         ("b.parquet", pd.DataFrame({"y": [0, 1], "p": [0.1, 7.0]}), "b.parquet: row 2"),
+        ("b.csv", "", "b.csv: the file is empty"),
         ("_delta_log/0.json", "{}", "Delta Lake"),
         ("_temporary/0/part", "", "still writing"),
     ],

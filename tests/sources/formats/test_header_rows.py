@@ -51,7 +51,8 @@ def test_the_key_settles_a_header_that_reads_as_data(load, refusal):
 
 
 @pytest.mark.parametrize(
-    "under", ["c,c,d\n,,class\n", "%,cm,\n", "float64,float64,object\n", "[1],[cm],[-]\n", "<dbl>,<dbl>,<fct>\n"]
+    "under",
+    ["c,c,d\n,,class\n", "%,cm,\n", "-,-,\n", "float64,float64,object\n", "[1],[cm],[-]\n", "<dbl>,<dbl>,<fct>\n"],
 )
 def test_types_and_units_under_the_header_are_skipped(load, saved, under):
     dataset = load(saved(f"p,x,y\n{under}{BODY}"), positive="ripe")
