@@ -1,6 +1,6 @@
 """From a config to the one table that holds its rows: read, stack, select, join and pair, in that order."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +18,7 @@ from evalreport.sources.python import PYTHON_SOURCE, named_columns, read_columns
 from evalreport.sources.request import (
     check_columns,
     column_problem,
-    listed_columns,
+    needs_features,
     request_for,
     required_columns,
     stored_columns,
@@ -44,7 +44,8 @@ def open_source(config: Config, data: Any, builtins: Mapping[str, Builtin], scan
     return source if config.by is None else paired(source)
 
 
-def _read(config: Config, request: Request, required: list[str]) -> Table:
+def _read(config: Config, request: Request, more: Sequence[str] = ()) -> Table:
+    required = [name.removeprefix(PREFIX) for name in (*more, *required_columns(config).values())]
     return as_one_table(read_parts(request, config.resolve), request, required)
 
 
@@ -81,7 +82,7 @@ def _open_dataset(config: Config, data: Any, builtins: Mapping[str, Builtin], re
         return Source(config, table, PYTHON_SOURCE, list(table.columns), given=by_name)
     if not options.given("path", "database"):
         raise config.error(("dataset",), "say where the rows are: path, database, or name for a built-in dataset.")
-    table = _read(config, request, required_columns(config))
+    table = _read(config, request)
     return Source(config, table, options.label, list(table.columns))
 
 
@@ -98,7 +99,7 @@ def _with_test_file(source: Source, request: Request) -> Source:
     config, table = source.config, source.table
     assert config.split is not None
     options = config.dataset.model_copy(update={"path": config.split.test, "database": None})
-    test_file = _read(config, replace(request, options=options, is_test_file=True), required_columns(config))
+    test_file = _read(config, replace(request, options=options, is_test_file=True))
     needed = [options.id or ""] if options.join else [options.target or ""]
     for name in (*needed, *options.where):
         if problem := column_problem(test_file, name):
@@ -109,29 +110,30 @@ def _with_test_file(source: Source, request: Request) -> Source:
     return replace(source, table=whole, given=None, test_file=test_file)
 
 
-def _with_join(source: Source, request: Request) -> Source:
+def _with_join(source: Source, own_request: Request) -> Source:
     config = source.config
     assert config.dataset.join is not None
     options = config.dataset.reading(config.dataset.join)
     keys = frozenset(map(fold, [options.id or "", *options.where]))
-    named, as_written = ({it.removeprefix(PREFIX) for it in names} for names in (request.named, request.as_written))
-    request = replace(request, options=options, named=keys | named, as_written=keys | as_written)
-    required = [options.id or "", *options.where, *(name.removeprefix(PREFIX) for name in required_columns(config))]
-    other = _read(config, request, required)
+    named, as_written = (
+        {it.removeprefix(PREFIX) for it in names} for names in (own_request.named, own_request.as_written)
+    )
+    request = replace(own_request, options=options, named=keys | named, as_written=keys | as_written)
+    other = _read(config, request, [options.id or "", *options.where])
     _check_keys(config, ("dataset", "join"), other, options.id, list(options.where))
     table, found = joined(config, source.table, selected(other, options))
 
+    unnamed = [name for name in table.columns if fold(name) not in own_request.named]
+
     def brings(written: str) -> bool:
-        return any(starred(written, name) or name in table.header.find(written) for name in found.columns)
+        fitting = [name for name in unnamed if starred(written, name)] or table.header.find(written)
+        return bool(fitting) and set(fitting) <= set(found.columns)
 
     # What arrives with the labels was not known when the prediction was due, so training on it would leak.
     is_late = brings(config.dataset.target or "")
-    if is_late and "*" in request.patterns and not all(model.is_stored for model in config.models.values()):
-        listed = {fold(name) for name in (*required_columns(config), *dict(listed_columns(config)).values())}
-        if late := [name for name in found.columns if fold(name) not in listed]:
-            table.notes.append(
-                f"{quoted_list(late)} came with the labels, and is no feature unless dataset.features lists it."
-            )
+    late = [name for name in unnamed if name in found.columns]
+    if is_late and late and needs_features(config) and config.dataset.features is None:
+        table.notes.append(f"Not trained on, as they came with the labels: {quoted_list(late)}.")
     return replace(
         source,
         table=table,

@@ -11,7 +11,7 @@ from evalreport.core.spelling import fold, quoted
 from evalreport.dataset.row_ids import match_ids, read_ids
 from evalreport.sources.arrays import ArrowArray, contiguous, from_numpy, is_text, with_gaps
 from evalreport.sources.opening import Joined
-from evalreport.sources.request import listed_columns, role_columns, stored_columns
+from evalreport.sources.request import all_columns, stored_columns
 from evalreport.sources.table import Table
 
 PREFIX = "join."  # of a joined column whose name the first table has too
@@ -43,8 +43,9 @@ def joined(config: Config, table: Table, other: Table) -> tuple[Table, Joined]:
         rows[table.kept] = in_use
     is_matched = rows >= 0
     indices = with_gaps(from_numpy(rows), from_numpy(~is_matched))
-    names = _new_names(config, table, other, other_key)
-    asked = {fold(name) for _, name in (*role_columns(config), *listed_columns(config))}
+    asked = {fold(name) for _, name in all_columns(config)}
+    _check_clashes(config, table, other, asked)
+    names = {it: PREFIX + it if table.header.find(it) else it for it in other.header.names if it != other_key}
     columns = {
         new: _taken(other.columns[name], indices, fold(new) == fold(options.target or ""))
         for name, new in names.items()
@@ -72,14 +73,11 @@ def _shown(ids: ArrowArray, row: int) -> str:
     return quoted(str(ids[int(row)].as_py() or ""))
 
 
-def _new_names(config: Config, table: Table, other: Table, other_key: str) -> dict[str, str]:
-    """Where both tables have a column, its name means the first's. For the truth or a prediction, that is no guess."""
-    names = {it: PREFIX + it if table.header.find(it) else it for it in other.header.names if it != other_key}
-    asked = {fold(name) for _, name in (*role_columns(config), *listed_columns(config))}
+def _check_clashes(config: Config, table: Table, other: Table, asked: set[str]) -> None:
+    """Where both tables have a column, its name means the first's. For the truth or a prediction, that is a guess."""
     for written in (config.dataset.target or "", *stored_columns(config)):
         if table.header.find(written) and other.header.find(written) and fold(PREFIX + written) not in asked:
             raise DataError(
                 f"{table.source} and {other.source} both have a column {quoted(written)}. For that of the latter, "
                 f"write {PREFIX}{written}. For that of the former, list {PREFIX}{written} in dataset.exclude."
             )
-    return names

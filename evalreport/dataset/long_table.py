@@ -16,8 +16,8 @@ from evalreport.dataset.row_ids import case_codes, read_ids
 from evalreport.results.estimates import BASELINE
 from evalreport.sources.arrays import is_date, is_number, to_dates
 from evalreport.sources.opening import Source
-from evalreport.sources.request import listed_columns, role_columns, stored_columns
-from evalreport.sources.table import Pairing, starred
+from evalreport.sources.request import required_columns
+from evalreport.sources.table import Pairing
 
 UNPAIRED = "no prediction from some model"
 
@@ -97,21 +97,14 @@ def _models(config: Config, values: list[str]) -> dict[str, tuple[ModelConfig, i
 def _varying_columns(config: Config, columns: Columns, first: Codes, keys: set[str]) -> set[str]:
     """Those that differ between the rows of a case, and so do not describe it. One with a role may not."""
     table = columns.table
-    long = config.model_copy(update={"models": {name: it for name, it in config.models.items() if it.by is not None}})
-    answers = {
-        name
-        for name in table.columns
-        for it in stored_columns(long)
-        if starred(it, name) or name in table.header.find(it)
-    }
-    answers -= {table.name(config.dataset.target or "")}
+    long = [config.model_location(name) for name, model in config.models.items() if model.by is not None]
     needed = {
         table.name(name)
-        for location, name in (*role_columns(config), *listed_columns(config))
-        if not {"exclude", "categorical", "where"} & set(location[:2])
+        for at, name in required_columns(config).items()
+        if not any(at[: len(start)] == start for start in (*long, ("dataset", "where")))
     }
     varying = set()
-    for name in filter(columns.is_plain, (name for name in table.columns if name not in answers | keys)):
+    for name in filter(columns.is_plain, (name for name in table.columns if name not in keys)):
         if (differs := _differs(columns, name, first)).any():
             if name in needed:
                 row = int(differs.argmax())

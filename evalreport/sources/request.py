@@ -66,15 +66,19 @@ def listed_columns(config: Config) -> Iterator[tuple[Location, str]]:
         yield from (((*location, at), name) for at, name in enumerate(names))
 
 
-def required_columns(config: Config) -> list[str]:
-    """Those that every file of a folder must have, if one has them."""
-    optional = {"exclude", "categorical", "examples"}
-    return [name for at, name in (*role_columns(config), *listed_columns(config)) if not optional & set(at[:2])]
+def all_columns(config: Config) -> list[tuple[Location, str]]:
+    """Every column that a config names."""
+    return [*role_columns(config), *listed_columns(config)]
+
+
+def required_columns(config: Config) -> dict[Location, str]:
+    """Those that the report needs in every row."""
+    return {at: name for at, name in all_columns(config) if not {"exclude", "categorical", "examples"} & set(at[:2])}
 
 
 def request_for(config: Config, scan: Scan | None) -> Request:
     """What to read: the named columns, and the others only if they may be features or identify subjects."""
-    named = [*role_columns(config), *listed_columns(config)]
+    named = all_columns(config)
     as_written = {"target", "group", "column", "predicted", "categorical", "columns", "id", "by", "where"}
     patterns = [getattr(model, key) for model in config.models.values() for key in CLASS_KEYS]
     if needs_features(config) and config.dataset.features is None:
@@ -90,7 +94,7 @@ def request_for(config: Config, scan: Scan | None) -> Request:
 
 def check_columns(config: Config, table: Table) -> None:
     """Report at once every named column that the table lacks or has twice, and every clash of roles."""
-    named = [*role_columns(config), *listed_columns(config)]
+    named = all_columns(config)
     problems = [(location, problem) for location, name in named if (problem := column_problem(table, name))]
     off = " To have none, write false."
     problems = [(at, problem + off * (at in [("dataset", "group"), ("dataset", "time")])) for at, problem in problems]

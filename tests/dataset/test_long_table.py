@@ -73,3 +73,11 @@ def test_refusals(refusal, more, says):
 
 def test_by_needs_an_id(refusal):
     assert "dataset.id" in refusal(LONG, model=BY["model"])
+
+
+def test_columns_named_as_the_classes_hide_no_disagreement_and_bring_no_drop(load, refusal, write):
+    text = "id,name,y,no,yes,shop\n1,a,no,.9,.1,x\n2,a,yes,.2,.8,x\n1,b,no,.7,.3,x\n2,b,yes,.4,.6,z\n"
+    keys = {"id": "id", "model": {"probability": "*", "by": "name"}}
+    assert 'column "shop" differs' in refusal(text, **keys, config={"slices": "shop"})
+    dataset = load(text, **keys, join=write("j.csv", "id,age,town\n1,30,a\n"), config={"slices": "age"})
+    assert scores(dataset, "b") == [0.3, 0.6]

@@ -29,7 +29,12 @@ def rows_dropped(context: Context, results: Results) -> Alarms:
         message = f"{plural(count, 'row')} ({percent(share)}) {'was' if count == 1 else 'were'} left out: {reasons}."
         if data.dropped_test:
             message += f" That takes {data.dropped_test:,} of the test rows ({percent(of_test)})."
-        yield Alarm("warning" if max(share, of_test) >= 0.05 else "note", message)
+        advice = None
+        if data.join and data.join.compared and not data.join.imbalances:
+            advice = (
+                f"No plain difference from the others shows in the {plural(data.join.compared, 'column')} compared."
+            )
+        yield Alarm("warning" if max(share, of_test) >= 0.05 else "note", message, advice=advice)
 
 
 def selective_labels(context: Context, results: Results) -> Alarms:
