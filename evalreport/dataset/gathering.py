@@ -22,6 +22,7 @@ from evalreport.sources.request import (
     request_for,
     required_columns,
     stored_columns,
+    undated,
 )
 from evalreport.sources.table import Request, Scan, Table, starred
 
@@ -118,7 +119,12 @@ def _with_join(source: Source, own_request: Request) -> Source:
     named, as_written = (
         {it.removeprefix(PREFIX) for it in names} for names in (own_request.named, own_request.as_written)
     )
-    request = replace(own_request, options=options, named=keys | named, as_written=keys | as_written)
+    request = replace(
+        own_request,
+        options=options,
+        named=keys | named,
+        as_written=undated(options) | as_written | {fold(options.id or "")},
+    )
     other = _read(config, request, [options.id or "", *options.where])
     _check_keys(config, ("dataset", "join"), other, options.id, list(options.where))
     table, found = joined(config, source.table, selected(other, options))

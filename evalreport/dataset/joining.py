@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalreport.config import Config
+from evalreport.core.display import plural
 from evalreport.core.errors import DataError
 from evalreport.core.spelling import fold, quoted
 from evalreport.dataset.row_ids import match_ids, read_ids
@@ -23,7 +24,7 @@ def joined(config: Config, table: Table, other: Table) -> tuple[Table, Joined]:
     assert options.join is not None and options.id is not None
     key, other_key = table.name(options.id), other.name(options.join.id or options.id)
     ids, other_ids = read_ids(table, key), read_ids(other, other_key)
-    found, is_spare, twins = match_ids(ids, other_ids)
+    found, is_spare, twins, near = match_ids(ids, other_ids)
     if len(twins):
         repeats = np.flatnonzero(pc.fill_null(pc.equal(other_ids, other_ids[twins[0]]), False))
         problem = (
@@ -51,6 +52,9 @@ def joined(config: Config, table: Table, other: Table) -> tuple[Table, Joined]:
         for name, new in names.items()
         if name in other.columns and (new == name or fold(new) in asked)
     }
+    if near:
+        why = "since one side also has ids that differ in no other way"
+        table.notes.append(f"Case or leading zeros keep {plural(near, 'row')} from a match, {why}.")
     count_blank_rows, blank_ids = table.count_blank_rows, ids.null_count
     whole = replace(
         table,
@@ -78,6 +82,6 @@ def _check_clashes(config: Config, table: Table, other: Table, asked: set[str]) 
     for written in (config.dataset.target or "", *stored_columns(config)):
         if table.header.find(written) and other.header.find(written) and fold(PREFIX + written) not in asked:
             raise DataError(
-                f"{table.source} and {other.source} both have a column {quoted(written)}. For that of the latter, "
-                f"write {PREFIX}{written}. For that of the former, list {PREFIX}{written} in dataset.exclude."
+                f"{other.source}: the dataset has a column {quoted(written)} too. For that of this table, "
+                f"write {PREFIX}{written}. For the dataset's own, list {PREFIX}{written} in dataset.exclude."
             )

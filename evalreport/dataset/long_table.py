@@ -11,13 +11,14 @@ from evalreport.columns.roles.design import require_cells
 from evalreport.config import Config, ModelConfig
 from evalreport.config.schema import MOST_MODELS
 from evalreport.core.rows import Codes, Mask
-from evalreport.core.spelling import label_key, quoted, quoted_list
+from evalreport.core.spelling import quoted, quoted_list
 from evalreport.dataset.row_ids import case_codes, read_ids
 from evalreport.results.estimates import BASELINE
 from evalreport.sources.arrays import is_date, is_number, to_dates
 from evalreport.sources.opening import Source
 from evalreport.sources.request import required_columns
 from evalreport.sources.table import Pairing
+from evalreport.sources.where import value_key
 
 UNPAIRED = "no prediction from some model"
 
@@ -123,6 +124,6 @@ def _differs(columns: Columns, name: str, first: Codes) -> Mask:
     differs: Mask = column.codes != column.codes[first]
     if differs.any() and len(column.texts) <= 10_000:  # files may spell one label in several ways
         keys: dict[object, int] = {}
-        codes = column.spread(np.array([keys.setdefault(label_key(it), len(keys)) for it in column.names]), -1)
+        codes = column.spread(np.array([keys.setdefault(value_key(it), len(keys)) for it in column.names]), -1)
         return np.asarray(codes != codes[first])
     return differs

@@ -29,10 +29,11 @@ from evalreport.sources.table import FIRST_CELLS, Table
 _EXACT_BELOW = {pa.float64(): 1e15, pa.float32(): 2.0**24, pa.float16(): 2.0**11}  # a spreadsheet keeps 15 digits
 _ROUNDED = r"^[0-9][.,][0-9]+[eE]\+?[0-9]{2}$"  # as a spreadsheet saves a long number
 _GAPS = ["", "-", "NaN", "None", *GAPS, *map(str.upper, GAPS)]
-# Ways of writing one identifier: grouped digits, a float's zero, leading zeros, a UUID's braces and dashes, midnight.
+_GROUPED = r"^([1-9][0-9]{0,2})[,.' ]([0-9]{3})(?:[,.' ]([0-9]{3}))?(?:[,.' ]([0-9]{3}))?$"
+_WHOLE = r"^(-?[0-9]+)[.,]0+$"
+# Ways of writing one identifier: grouped digits, a UUID's braces and dashes, leading zeros, midnight.
 _SPELLINGS = (
-    (r"^([0-9]{1,3})[,.' ]([0-9]{3})(?:[,.' ]([0-9]{3}))?(?:[,.' ]([0-9]{3}))?$", r"\1\2\3\4"),
-    (r"^(-?[0-9]+)[.,]0+$", r"\1"),
+    (_GROUPED, r"\1\2\3\4"),
     (r"^\{?([0-9a-f]{8})-([0-9a-f]{4})-([0-9a-f]{4})-([0-9a-f]{4})-([0-9a-f]{12})\}?$", r"\1\2\3\4\5"),
     (r"^0+([0-9]+)$", r"\1"),
     (r"[t ]00:00:00(\.0+)?z?$", ""),
@@ -60,9 +61,23 @@ def read_ids(table: Table, name: str) -> ArrowArray:
         texts = tidied(texts)
     if (octets == ord("+")).any():
         _check_digits(table, name, texts, to_mask(pc.match_substring_regex(texts, _ROUNDED)))
+    if (octets == ord(".")).any() or (octets == ord(",")).any():
+        texts = _without_zeros(texts)
     if (pc.min(pc.binary_length(texts)).as_py() or 0) <= max(map(len, _GAPS)):
         texts = with_gaps(texts, pc.is_in(texts, from_texts(_GAPS)))
     return texts if (integers := _as_integers(texts)) is None else integers
+
+
+def _without_zeros(texts: ArrowArray) -> ArrowArray:
+    """`7.0` as `7`. `7.000` is 7 too, unless other ids show that the mark stands between thousands."""
+    is_whole, is_grouped = (to_mask(pc.match_substring_regex(texts, pattern)) for pattern in (_WHOLE, _GROUPED))
+    if (is_grouped & ~is_whole).any():
+        is_whole &= ~is_grouped
+    return (
+        pc.if_else(from_numpy(is_whole), pc.replace_substring_regex(texts, _WHOLE, r"\1"), texts)
+        if is_whole.any()
+        else texts
+    )
 
 
 def _as_integers(texts: ArrowArray) -> ArrowArray | None:
@@ -92,6 +107,7 @@ class Matches(NamedTuple):
     found: Codes  # for each id, a place among the others that has it, or -1
     is_spare: Mask  # of the others, those that have an id and were not found
     twins: Codes  # spare places whose id was found at another
+    near: int = 0  # the ids that only their case or spelling keeps from a match
 
 
 def match_ids(ids: ArrowArray, others: ArrowArray) -> Matches:
@@ -104,12 +120,14 @@ def match_ids(ids: ArrowArray, others: ArrowArray) -> Matches:
     is_spare = is_spare[:-1]
     if not is_spare.any():
         return Matches(found, is_spare, np.empty(0, np.int64))
+    near = 0
     if is_text(ids) and (is_left := found < 0).any():
         respelled = places(_plainly(select(ids, is_left)), _plainly(select(others, is_spare)))
-        if (respelled >= 0).any() and all(_count(_plainly(side)) == _count(side) for side in (ids, others)):
+        near = int(np.count_nonzero(respelled >= 0))
+        if near and all(_count(_plainly(side)) == _count(side) for side in (ids, others)):
             return match_ids(_plainly(ids), _plainly(others))
     twins = places(ids, select(others, is_spare))
-    return Matches(found, is_spare, np.flatnonzero(is_spare)[twins[twins >= 0]])
+    return Matches(found, is_spare, np.flatnonzero(is_spare)[twins[twins >= 0]], near)
 
 
 def _count(ids: ArrowArray) -> int:

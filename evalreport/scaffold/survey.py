@@ -20,7 +20,7 @@ from evalreport.sources.limits import MOST_CLASSES
 _TARGET_WORDS = {"target", "label", "labels", "class", "y", "truth", "true", "actual", "obs", "observed", "outcome"}
 _OUTCOME_WORDS = {"status", "default", "churn", "fraud", "survived", "diagnosis", "species", "result", "response"}
 PREDICTION_WORDS = {"pred", "preds", "predict", "predicted", "prediction", "predictions", "yhat", "hat", "model"}
-PREDICTION_WORDS |= {"oof", "scored"}
+PREDICTION_WORDS |= {"oof", "scored", "fitted"}
 
 Stored = dict[str, str | list[str] | dict[str, str]]  # the keys of one stored model
 

@@ -53,7 +53,8 @@ def plain(cells: ArrowArray) -> ArrowArray:
         return _uuids(cells)
     if pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or pa.types.is_string_view(kind):
         with suppress(pa.ArrowInvalid):
-            return cells.cast(TEXT)
+            is_binary = not pa.types.is_string_view(kind) and pc.any(pc.match_substring(cells, "\0")).as_py()
+            return cells if is_binary else cells.cast(TEXT)
     return cells
 
 

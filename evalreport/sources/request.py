@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 
 from evalreport.config import Config, ModelConfig
+from evalreport.config.dataset import SourceConfig
 from evalreport.config.origin import Location
 from evalreport.config.schema import CLASS_KEYS, NUMBER_KEYS, STORED_KEYS
 from evalreport.core.errors import ConfigError, did_you_mean
 from evalreport.core.spelling import fold, quoted, quoted_list
 from evalreport.sources.table import Request, Scan, Table
+from evalreport.sources.where import period
 
 
 def needs_features(config: Config) -> bool:
@@ -76,17 +78,25 @@ def required_columns(config: Config) -> dict[Location, str]:
     return {at: name for at, name in all_columns(config) if not {"exclude", "categorical", "examples"} & set(at[:2])}
 
 
+def undated(options: SourceConfig) -> frozenset[str]:
+    """The columns that `where` compares as they are written, folded. Dates are read in each file's own spelling."""
+    return frozenset(fold(name) for name, values in options.conditions.items() if None in map(period, values))
+
+
 def request_for(config: Config, scan: Scan | None) -> Request:
     """What to read: the named columns, and the others only if they may be features or identify subjects."""
     named = all_columns(config)
-    as_written = {"target", "group", "column", "predicted", "categorical", "columns", "id", "by", "where"}
+    as_written = {"target", "group", "column", "predicted", "categorical", "columns", "id", "by"}
     patterns = [getattr(model, key) for model in config.models.values() for key in CLASS_KEYS]
     if needs_features(config) and config.dataset.features is None:
         patterns = ["*"]
     return Request(
         config.dataset,
         named=frozenset(fold(name) for _, name in named),
-        as_written=frozenset(fold(name) for location, name in named if as_written & set(location)),
+        as_written=frozenset(
+            fold(name) for location, name in named if as_written & set(location) and "where" not in location[:2]
+        )
+        | undated(config.dataset),
         patterns=tuple(fold(pattern) for pattern in patterns if is_pattern(pattern)),
         scan=scan,
     )

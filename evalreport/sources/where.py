@@ -21,14 +21,16 @@ from evalreport.sources.arrays import (
     to_text,
 )
 
-_ISO = r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?)?"
-_WHOLE = re.compile(r"\+?(-?)0*([0-9]+)(?:[.,]00?)?")
+ISO = r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?)?"
+_COMPACT = r"((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])"
+_WHOLE = re.compile(r"\+?(-?)0*([0-9]+)(?:\.0+|,00?)?")
+_PADDED = re.compile(r"^(-?[0-9]+\.[0-9]*[1-9])00+$")  # by a format with a fixed number of decimals
 
 
 def period(value: str) -> np.datetime64 | None:
     """The month, day or moment that a value names in ISO 8601."""
     with suppress(ValueError):
-        return np.datetime64(value) if re.fullmatch(_ISO, value) else None
+        return np.datetime64(value) if re.fullmatch(ISO, value) else None
     return None
 
 
@@ -40,7 +42,7 @@ def value_key(text: str) -> str:
     folded = fold(text).removesuffix(".")
     if whole := _WHOLE.fullmatch(folded):
         return whole[1] + whole[2]
-    return {"true": "1", "false": "0"}.get(folded) or re.sub("(?<=[0-9]),(?=[0-9])", ".", folded)
+    return {"true": "1", "false": "0"}.get(folded) or _PADDED.sub(r"\1", re.sub("(?<=[0-9]),(?=[0-9])", ".", folded))
 
 
 def holds(cells: ArrowArray, values: Sequence[str]) -> Mask:
@@ -52,13 +54,20 @@ def holds(cells: ArrowArray, values: Sequence[str]) -> Mask:
         return found
     if pa.types.is_floating(cells.type) or (pa.types.is_decimal(cells.type) and cells.type.scale):
         numbers = [float(number) for value in values if (number := as_number(value_key(value))) is not None]
-        kind = np.float32 if pa.types.is_float32(cells.type) else np.float64
+        numbers += [
+            float(np.float32(it)) for it in numbers if it % 1 and abs(it) < 1e38
+        ]  # as single precision keeps it
         cells = cells if pa.types.is_floating(cells.type) else to_text(cells).cast(pa.float64())
-        return np.isin(to_numpy(cells, kind, np.nan), np.array(numbers, kind))
+        return np.isin(to_numpy(cells, np.float64, np.nan), numbers)
     texts, keys = to_text(cells), set(map(value_key, values))
-    starts = tuple(value for value in values if period(value) is not None)
+    periods = "|".join(re.sub("[T ]", "[T ]", value) for value in values if period(value) is not None)
+    within = re.compile(f"(?:{periods or '(?!)'})(?:-[0-9]{{2}})?(?:[T :.][0-9][-+0-9:. ]*(?:Z|UTC)?)?")
     distinct = pc.unique(texts).drop_null().to_pylist()
-    wanted = [text for text in distinct if value_key(text) in keys or text.startswith(starts)]
+    wanted = [
+        text
+        for text in distinct
+        if value_key(text) in keys or within.fullmatch(re.sub(f"^{_COMPACT}$", r"\1-\2-\3", text))
+    ]
     return to_mask(pc.is_in(texts, from_texts(wanted)))
 
 
@@ -68,4 +77,4 @@ def may_hold(cells: ArrowArray, values: Sequence[str]) -> Mask:
         return np.ones(len(cells), np.bool_)
     if is_date(cells) or all(period(value) is None for value in values):
         return holds(cells, values)
-    return holds(cells, values) | ~matches(to_text(cells), _ISO)
+    return holds(cells, values) | ~matches(to_text(cells), f"{ISO}|{_COMPACT}")

@@ -157,3 +157,22 @@ def test_labels_that_are_not_a_fair_sample_are_a_finding(write, labelled, column
     assert next((it.columns for it in results.findings if it.code == "selective_labels"), None) == columns
     if columns == ["p"]:
         assert results.data.join.imbalances[0].means == pytest.approx(scored.groupby(scored.p <= 0.5).p.mean().tolist())
+
+
+def test_three_zeros_are_decimals_unless_other_ids_show_thousands(load, write):
+    labels = write("l.csv", "id,y\n1,0\n2,1\n1000,1\n2000,0\n2500,0\n")
+    assert pairs(load("id,p\n1.000,0.1\n2.000,0.2\n", id="id", join=labels)) == [(0.1, 0), (0.2, 1)]
+    assert pairs(load("id,p\n1.000,0.1\n2.500,0.2\n", id="id", join=labels)) == [(0.1, 1), (0.2, 0)]
+
+
+def test_a_file_whose_ids_were_floats_has_the_same_ids(load, refusal, write, tmp_path):
+    write("l/1.csv", "id,y\n1,0\n2,1\n")
+    write("l/2.csv", "id,y\n3.0,1\n")
+    assert load(SCORED + "1.0,0.5\n", id="id", join=tmp_path / "l").info.rows == 4
+    write("l/3.csv", "id,y\n2.0,0\n")
+    assert "multiply" in refusal(SCORED, id="id", join=tmp_path / "l")
+
+
+def test_rows_that_only_spelling_keeps_from_a_match_are_named(load, write):
+    dataset = load("id,p\n7,0.1\n007,0.2\n008,0.3\n", id="id", join=write("l.csv", "id,y\n7,0\n8,1\n"))
+    assert dataset.info.rows == 1 and "keep 1 row from a match" in dataset.info.notes[0]

@@ -74,3 +74,29 @@ def test_a_spreadsheets_day_numbers_match_dates(load, first):
 def test_days_in_an_unknown_spelling_are_not_left_out_in_silence(refusal):
     rows = "".join(f"0,0.1,2025-01-0{day}\n1,0.2,{day}. Januar 2025\n" for day in range(1, 9))
     assert 'd.csv:3: column "day" holds "1. Januar 2025"' in refusal("y,p,day\n" + rows, where={"day": "2025-01"})
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "wanted", "rows"),
+    [
+        (np.float32([0.2, 0.3]), np.float64([0.2, 0.3]), 0.2, 2),
+        ([2, 3], ["2.0000", "3.0000"], 2, 2),
+        ([0.2, 0.3], ["0.2000", "0.2500"], 0.2, 2),
+        (["2024-08-06", "2024-08-06-mini"], ["base", "2024-08-06 10:00:00"], "2024-08-06", 2),
+        ([20250131, 20250201], [20250130, 20250131], "2025-01", 3),
+    ],
+)
+def test_files_that_type_a_value_in_two_ways(load, write, tmp_path, first, second, wanted, rows):
+    for name, values in {"a.parquet": first, "b.parquet": second}.items():
+        write(f"d/{name}", pd.DataFrame({"y": [0, 1], "p": 0.5, "k": values}))
+    assert load(tmp_path / "d", where={"k": wanted}).info.rows == rows
+
+
+def test_each_file_spells_a_wanted_date_in_its_own_way(load, write, tmp_path):
+    write("d/a.csv", "y,p,k\n0,0.1,01/13/2025\n1,0.2,02/03/2025\n")
+    write("d/b.csv", "y;p;k\n0;0,3;13/02/2025\n1;0,4;02/03/2025\n")
+    assert scores(load(tmp_path / "d", where={"k": "2025-02"})) == [0.2, 0.3]
+
+
+def test_a_number_that_may_be_the_wanted_one_is_not_left_out_in_silence(load):
+    assert "one more 0 in 1 row" in load("y,p,v\n0,0.1,0.2\n1,0.2,0.20\n", where={"v": 0.2}).info.notes[0]

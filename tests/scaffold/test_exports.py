@@ -190,3 +190,32 @@ def test_a_long_table_is_one_model_for_each_value(propose, models):
 def test_repeated_rows_whose_truth_changes_are_no_long_table(propose):
     columns = {"y": Y, "prob": P, "patient": np.arange(ROWS) // 2, "visit": np.arange(ROWS) % 2}
     assert propose(columns)[1] == [{"probability": "prob"}]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"phat": P, "xb": Z},
+        {"PRE_1": P, "PGR_1": SAID},
+        {".fitted": Z, ".resid": 2 * (Y - P), ".hat": RANDOM.random(ROWS) / 100},
+    ],
+    ids=["Stata", "SPSS", "broom"],
+)
+def test_what_follows_from_a_prediction_is_not_trained_on(propose, columns):
+    text, models = propose({"y": Y, **FEATURES, **columns})
+    assert all(name in text for name in columns) and {"probability": ".hat"} not in models
+
+
+def test_the_only_column_is_a_logit_if_it_behaves_like_one(propose):
+    assert propose({"y": Y, "RawFormulaVal": Z})[1] == [{"logits": "RawFormulaVal"}]
+    assert "score: age" in propose({"y": Y, "age": 40 + 3 * Z})[0]
+
+
+def test_the_logarithm_of_a_confidence_is_no_logit(propose, refusal):
+    columns = {"y": Y, "answer": SAID, "logprob": np.log(SURE)}
+    assert propose(columns)[1] == [{"predicted": "answer"}]
+    assert "confidence" in refusal(columns, model={"predicted": "answer", "logits": "logprob"})
+
+
+def test_a_setting_in_a_name_is_no_class(load):
+    assert load({"y": Y, "p (seed=0)": P}, model={"probability": "p (seed=0)"}).stored["m"].score.tolist() == P.tolist()

@@ -36,6 +36,10 @@ class Connection(ABC):
         """An identifier as SQL."""
         return '"' + name.replace('"', '""') + '"'
 
+    def among(self, name: str, numbers: list[str]) -> str:
+        """SQL that holds where a column of integers has one of some numbers."""
+        return f"{self.quoted(name)} IN ({', '.join(numbers)})"
+
     def as_text(self, name: str) -> str:
         """SQL for a column of any type as text."""
         return f"CAST({self.quoted(name)} AS TEXT)"

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evalreport.core.errors import DataError, did_you_mean
 from evalreport.core.spelling import fold, quoted, quoted_list
-from evalreport.sources.arrays import ArrowArray, cell_text, join
+from evalreport.sources.arrays import ArrowArray, cell_text, from_numpy, is_date, join, to_numpy, with_gaps
 from evalreport.sources.arrow_types import first_values, plain
 from evalreport.sources.databases.connection import Batch, Connection
 from evalreport.sources.databases.statements import condition, select
@@ -17,6 +19,7 @@ from evalreport.sources.limits import MOST_CELLS, MOST_ROWS, check_limit
 from evalreport.sources.table import FIRST_CELLS, Header, NoRowsError, Request, Table
 
 _PARTING_SECONDS = 1
+_DAYS = (-719_162, 2_932_896)  # the years 1 to 9999, counted from 1970
 
 
 @contextmanager
@@ -92,7 +95,18 @@ def _fetch(connection: Connection, guard: Guard, statement: str, most_rows: int 
 
 def _column(pieces: list[ArrowArray]) -> ArrowArray:
     cells = plain(join(pieces))
-    return cells.cast(pa.string()) if pa.types.is_time(cells.type) else cells
+    if pa.types.is_time(cells.type):
+        return pc.replace_substring_regex(cells.cast(pa.string()), r"\.0+$", "")
+    if pa.types.is_interval(cells.type):  # months, days and seconds, which make no one number
+        return pa.nulls(len(cells), pa.list_(pa.null()))
+    if pa.types.is_date32(cells.type) or (
+        is_date(cells) and getattr(cells.type, "unit", None) == "us"
+    ):  # PostgreSQL's infinities are no dates
+        is_day = pa.types.is_date32(cells.type)
+        ticks = to_numpy(cells.cast(pa.int32()) if is_day else cells, np.int64)
+        days = ticks if is_day else ticks // (86_400 * 10**6)
+        return with_gaps(cells, from_numpy((days < _DAYS[0]) | (days > _DAYS[1])))
+    return cells
 
 
 def _table_named(guard: Guard, known: list[tuple[str, ...]] | None, written: str | None) -> tuple[str, ...]:

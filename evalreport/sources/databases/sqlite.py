@@ -42,6 +42,9 @@ class Sqlite(Connection):
         query = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
         return self._session.execute(query).fetchall()
 
+    def among(self, name: str, numbers: list[str]) -> str:
+        return f"{super().among(name, numbers)} OR typeof({self.quoted(name)}) = 'text'"  # any column may hold some
+
     def cancel(self) -> None:
         self._session.interrupt()
 

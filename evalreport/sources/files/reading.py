@@ -104,7 +104,7 @@ def _read_all(found: Found, request: Request) -> list[Table]:
                     f"{file}: the file is empty, as a failed export leaves one. Replace or remove it."
                 ) from None
             return None
-        if len(files) > 1 and table.columns and not table.size:
+        if len(files) > 1 and (table.columns or not table.header.names) and not table.size:
             return None
         table = _with_partitions(table, found.files[file], request)
         sizes[:] = sizes[0] + table.size, sizes[1] + table.size * len(table.columns)

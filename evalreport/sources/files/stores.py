@@ -28,7 +28,7 @@ def _s3(url: StoreUrl, seconds: float) -> Any:
         region=_variable("AWS_REGION", "AWS_DEFAULT_REGION") if endpoint else fs.resolve_s3_region(url.parts[0]),
         endpoint_override=endpoint,
         connect_timeout=seconds / _ATTEMPTS,  # the process cannot end while the client is still trying
-        request_timeout=max(seconds / _ATTEMPTS, 1),
+        request_timeout=max(seconds / _ATTEMPTS - 5, 1),  # it takes some seconds to notice a stall
         retry_strategy=fs.AwsStandardS3RetryStrategy(_ATTEMPTS),
     )
 
@@ -80,16 +80,20 @@ class Store(Storage):
 
     def find(self, path: str) -> File | None:
         info = self._guard(path).call(self._client.get_file_info, path)
+        if info.type == fs.FileType.File and not info.size and self.children(folder := File(self, path, True)):
+            return folder  # some tools mark a folder by an empty object of its name
         return None if info.type == fs.FileType.NotFound else self._file(info)
 
     def children(self, folder: File) -> list[File]:
         # pyarrow shows a folder of GCS only if it has a marker object, so there folders are known by their files.
-        selector, start = fs.FileSelector(folder.path, recursive=self.prefix == "gs://"), f"{folder.path}/"
-        found = {}
+        selector = fs.FileSelector(folder.path, allow_not_found=True, recursive=self.prefix == "gs://")
+        start, found = f"{folder.path}/", dict[tuple[str, bool], File]()
         for info in self._guard(folder.path).call(self._client.get_file_info, selector):
             name, slash, _ = info.path.removeprefix(start).partition("/")
-            found[name] = File(self, start + name, True) if slash else self._file(info)
-        return [file for name, file in found.items() if name and file.path != folder.path]
+            if name and info.path.startswith(start):
+                file = File(self, start + name, True) if slash else self._file(info)
+                found[name, file.is_folder] = file
+        return [it for (name, _), it in found.items() if it.is_folder or it.size or (name, True) not in found]
 
     def open(self, file: File) -> BinaryIO:
         guard = self._guard(file.path)

@@ -21,6 +21,8 @@ _TYPE = re.compile(
     r"|str(ing)?|text|(var)?char(acter)?( ?\(\d+\))?|object|bool(ean)?|u?int(eger|\d*)|float\d*|double|real|date(time)?"
     r"|label|<\w+>|\[.*\]|\(.*\)|:?[-=]{3,}:?"
 )
+_FLAG = re.compile("(class|meta|ignore|weight)?")
+_SURE_TYPE = re.compile(r"discrete|nominal|categorical|factor|object|varchar.*|<\w+>|:?[-=]{3,}:?")
 
 
 class NoHeaderError(DataError):
@@ -50,7 +52,7 @@ def find_top(rows: Sequence[Row], request: Request, place: Callable[[int], str])
     header, first = folded[at], at + 1
     below = [row for row in folded[first:] if any(row) and row != header]
     is_repeated = folded[first : first + 2] == [header] * 2  # as the first rows of a sorted table are
-    if request.options.header is None and (is_repeated or _is_data(header, below)):
+    if request.options.header is None and (is_repeated or _is_data(header, below, request.named)):
         raise NoHeaderError(
             f"{place(at)}: the file seems to have no header, since {quoted_list(filled(rows[at]), 3)} read like the "
             "rows below. Set header: false, and call the columns column_1, column_2 and so on. If this row does name "
@@ -58,10 +60,16 @@ def find_top(rows: Sequence[Row], request: Request, place: Callable[[int], str])
         )
     if rows[first:] and {cell.strip() for cell in filled(rows[first])} == {"-"}:  # the units of pure numbers
         first += 1
-    while first - at <= _MOST_ROWS and below and folded[first] is below[0] and _describes(below[0], below[1:], request):
-        if not all(_is_numeric(cells) or not cell or _TYPE.fullmatch(cell) for cell, cells in _columns(below)):
+    while request.options.header is None and first - at <= _MOST_ROWS and below and folded[first] is below[0]:
+        if not _describes(below[0], below[1:], request, first > at + 1):
+            break
+        columns = list(zip(rows[at], _columns(below), strict=False))
+        if not all(_is_numeric(cells) or not cell or _TYPE.fullmatch(cell) for _, (cell, cells) in columns):
+            worded = [name for name, (cell, cells) in columns if cell and _is_numeric(cells)]
+            if len(worded) == 1 and not request.wants(worded[0]):  # a stray word in a column that is not read
+                break
             what = f"{quoted_list(filled(rows[first]), 3)} read as a second header, or as types or units"
-            raise DataError(f"{place(first)}: {what}, and not as data. Remove this row.")
+            raise DataError(f"{place(first)}: {what}. Remove this row or, if it is data, set header: true.")
         first, below = first + 1, below[1:]
     skipped = first - at - 1
     return Top(rows[at], at, first, [f"Skipped {plural(skipped, 'row')} of types or units under the header."][:skipped])
@@ -82,13 +90,15 @@ def _is_numeric(cells: list[str]) -> bool:
     return words < len(cells) / 2 and words <= max(_MOST_ROWS - 1, len(cells) / 10)
 
 
-def _is_data(row: Row, below: Sequence[Row]) -> bool:
+def _is_data(row: Row, below: Sequence[Row], named: frozenset[str]) -> bool:
     """Whether a row has no word above numbers, and enough in common with the rows below it."""
     columns = [(cell, cells) for cell, cells in _columns([row, *below]) if cell and cells]
     numbers = [cell for cell, cells in columns if _is_numeric(cells)]
     if len(below) < _FEWEST_ROWS or not all(map(FIGURE.fullmatch, numbers)):
         return False
     texts = [(cell, cells) for cell, cells in columns if not _is_numeric(cells)]
+    if any(cell in named and cell not in cells for cell, cells in texts):
+        return False
     recurring = sum(cell in cells for cell, cells in texts)
     # Numbers that name columns, such as positions, years or wavelengths, are in order.
     values = [as_number(cell) or 0 for cell in numbers]
@@ -110,7 +120,7 @@ def _shape(cell: str) -> tuple[bool, bool]:
     return any(map(str.isdigit, cell)), " " in cell
 
 
-def _describes(row: Row, below: Sequence[Row], request: Request) -> bool:
+def _describes(row: Row, below: Sequence[Row], request: Request, follows_types: bool = False) -> bool:
     """Whether a row holds no number and no value of its columns, but words above numbers or the names of types."""
     if len(below) < _FEWEST_ROWS or any(FIGURE.fullmatch(cell) or cell in request.labels for cell in row if cell):
         return False
@@ -118,4 +128,8 @@ def _describes(row: Row, below: Sequence[Row], request: Request) -> bool:
     if not columns or any(cell in cells for cell, cells in columns):
         return False
     has_word = any(_is_numeric(cells) and not cell[0].isdigit() and cell[0] not in "<>" for cell, cells in columns)
-    return has_word or all(_TYPE.fullmatch(cell) for cell, _ in columns)
+    if has_word or not all(_TYPE.fullmatch(cell) for cell, _ in columns):
+        return has_word
+    # With no numbers to go by, a word such as `text` or `c` may well be a class. Orange's types come with flags.
+    has_flags = all(_FLAG.fullmatch(cell) for cell in below[0]) and "" in below[0]
+    return follows_types or has_flags or any(_SURE_TYPE.fullmatch(cell) for cell, _ in columns)

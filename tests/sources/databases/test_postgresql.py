@@ -36,7 +36,7 @@ def sql(postgresql_port):
 
     with psycopg.connect(postgresql_url(postgresql_port), autocommit=True) as connection:
         connection.execute(SCRIPT)
-        yield lambda query: connection.execute(query).fetchall()
+        yield lambda query: cursor.fetchall() if (cursor := connection.execute(query)).description else None
 
 
 @pytest.fixture(autouse=True)
@@ -172,3 +172,17 @@ def test_sqlalchemy_reads_the_same_rows_and_cannot_write(sql, postgresql_port):
                 guard,
                 replace(request, options=options.model_copy(update={"query": "select nextval('counter')"})),
             )
+
+
+def test_types_that_only_postgresql_has(load, sql):
+    sql("""
+        create table odd as select i % 2 as y, i / 7.0 as x, i * interval '1 day' as span, time '11:00' as hour,
+            ('10.0.0.' || i)::inet as address, array[0.25, 0.75] as p,
+            (array['infinity', '-infinity', '2025-01-01', '2025-03-01'])[i % 4 + 1]::timestamp as ends,
+            (array['infinity', '-infinity', '2025-01-01', '2025-03-01'])[i % 4 + 1]::date as day
+        from generate_series(1, 40) as i;
+    """)
+    models = {"models": {"m": {"probability": "p"}, "trained": "lda"}}
+    dataset = load(None, database="WAREHOUSE", table="odd", where={"hour": "11:00:00"}, config=models)
+    assert dataset.features == ["x", "ends", "day"] and scores(dataset) == [0.75] * 40
+    assert dataset.frame.isna().sum()[["ends", "day"]].tolist() == [20, 20]

@@ -71,3 +71,15 @@ def test_an_error_names_the_table_and_the_id(refusal, database):
 
 def test_a_query_on_another_kind_of_file_is_not_ignored(refusal):
     assert "SQLite" in refusal("y,p\n0,0.1\n1,0.2\n", query="select * from d where y = 1")
+
+
+def test_a_condition_finds_every_spelling_and_type(load, database):
+    execute(
+        database,
+        """
+        create table mixed (y, p, k, street);
+        with recursive n(i) as (select 1 union all select i + 1 from n where i < 300)
+        insert into mixed select i % 2, 0.5, iif(i <= 200, 2, '2'), iif(i % 3, 'Nord', 'Straße') from n;
+    """,
+    )
+    assert load(database, table="mixed", where={"k": 2, "street": ["nord", "Straße"]}).info.rows == 300

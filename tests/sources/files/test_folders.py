@@ -164,3 +164,11 @@ def test_compressed_files(load, refusal, write, tmp_path, codec, ending, inner):
         stream.write(content)
     assert scores(load(path)) == [0.25, 0.5]
     assert "cut short" in refusal(write(path, path.read_bytes()[:-6]))
+
+
+def test_booleans_beside_bits_and_empty_frames_and_a_table_called_license(load, write, tmp_path):
+    write("d/a.parquet", pd.DataFrame({"y": [True, False], "p": [0.9, 0.1]}))
+    write("d/license-plates.csv", rows(0.2, 0.8))
+    pd.DataFrame().to_parquet(tmp_path / "d/b.parquet")
+    pd.DataFrame().to_csv(tmp_path / "d/c.csv")
+    assert load(tmp_path / "d").sample.truth.tolist() == [1, 0, 0, 1]

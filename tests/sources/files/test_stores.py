@@ -33,6 +33,9 @@ def bucket(s3_port):
         "scored/region=n/part-0.parquet": parquet(TABLE[:30]),
         "scored/region=s/part-0.csv": TABLE[30:60].to_csv(index=False).encode(),
         "scored/_SUCCESS": b"",
+        "marked": b"",
+        "marked/inner": b"",
+        "marked/inner/a.csv": b"y,p\n0,0.5\n",
         "wide.parquet": parquet(TABLE.join(unused)),
         "long.csv": TABLE.to_csv(index=False).encode(),
     }
@@ -157,3 +160,7 @@ def test_a_connection_string_of_azure(refusal, monkeypatch, setting, expected):
     message = refusal(None, path="az://container/d.csv")
     assert given.items() >= (expected | {"account": "me"}).items()
     assert ("a2V5" in message) == ("account_key" not in expected)
+
+
+def test_an_empty_object_may_mark_a_folder(load):
+    assert scores(load(None, path="s3://private-bucket/marked/")) == [0.5]

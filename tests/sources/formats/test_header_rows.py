@@ -68,3 +68,23 @@ def test_a_second_header_is_refused_with_its_line(refusal, saved):
 def test_a_first_row_with_gaps_is_data(load):
     dataset = load("p,x,y\nrefused,n/a,rotten\n" + BODY, model="lda", missing=["refused"])
     assert dataset.info.rows == 9
+
+
+@pytest.mark.parametrize("first", ["text,text", "C,C", "owl,owl,unknown"])
+def test_a_first_row_of_a_rare_class_is_data(load, first):
+    wide = first.count(",") == 2
+    rows = "".join(f"{label},{label}{f',{at}' * wide}\n" for at, label in enumerate("abababab"))
+    assert load(f"y,g{',x' * wide}\n{first}\n{rows}", model={"predicted": "g"}).info.rows == 9
+
+
+@pytest.mark.parametrize("under", ["d,d\nclass,\n", "object,object\n"])
+def test_types_above_columns_of_words(load, under):
+    assert load(f"y,g\n{under}" + "no,no\nyes,no\n" * 4, model={"predicted": "g"}).task.classes == ["no", "yes"]
+
+
+def test_the_key_says_that_the_row_under_the_header_is_data(load):
+    assert load("p,x,y\nfew,short,rotten\n" + BODY, model="lda", categorical=["p", "x"], header=True).info.rows == 9
+
+
+def test_a_name_that_the_config_gives_is_a_name_beside_any_numbers(load):
+    assert load("y,2,10,1\n" + "no,1,2,3\nyes,4,5,6\n" * 4, model="lda").info.rows == 8

@@ -115,3 +115,12 @@ def test_zeros_that_stand_in_for_results_are_refused(load, refusal, tmp_path, re
 def test_serial_numbers_in_the_time_are_dates(load, workbook, first):
     path = workbook(Data=[["y", "p", "day"], [1, 0.9, first], [0, 0.2, 45689.5]])
     assert load(path, time="day").time.tolist() == [datetime(2025, 1, 31), datetime(2025, 2, 1, 12)]
+
+
+def test_a_heading_merged_across_the_table_is_no_class(load, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "d.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, row in {0: ["id", "y", "p"], 1: [1, 0, 0.2], 3: [2, 1, 0.7]}.items():
+            sheet.write_row(at, 0, row)
+        sheet.merge_range("A3:C3", "Second ward")
+    assert load(tmp_path / "d.xlsx").stored["m"].score.tolist() == [0.2, 0.7]

@@ -14,7 +14,7 @@ from evalreport.sources.formats import layout
 from evalreport.sources.formats.header_rows import find_top
 from evalreport.sources.formats.layout import Row
 from evalreport.sources.limits import MOST_COLUMNS, MOST_ROW_BYTES
-from evalreport.sources.table import Request, numbered_names
+from evalreport.sources.table import NoRowsError, Request, numbered_names
 
 SEPARATORS = ",;\t|"
 _BOM = "\ufeff".encode()
@@ -41,6 +41,8 @@ def find_body(file: File, content: bytes, request: Request) -> Body:
     separator = max(heads, key=lambda separator: _fit([row for row, _ in heads[separator]], request))
     rows = [row for row, _ in heads[separator]]
     if not any(map(layout.filled, rows)):
+        if not content.strip(b'"\r\n'):  # as pandas writes an empty frame
+            raise NoRowsError(f"{file}: the file is empty.")
         raise DataError(f"{file}: found no header in the first {layout.HEAD_ROWS} rows. Is this a table?")
     lines_above = [0, *(line for _, line in heads[separator])]
     top = find_top(rows, request, lambda row: f"{file}:{lines_above[row] + 1}")

@@ -33,9 +33,10 @@ class SheetCells:
         ]
 
     def fill(self, first: int, end: int) -> None:
-        """Give each cell of a merged range its value, in some rows. A title or a footnote stays one cell."""
+        """Give each cell of a merged range its value, in some rows. A heading across the table stays one cell."""
         for rows, columns in self._ranges:
-            if first <= rows.start < end:
+            is_heading = len(rows) == 1 and sum(cell != "" for cell in self.rows[rows.start]) == 1
+            if first <= rows.start < end and not is_heading:
                 values = [self.rows[rows.start][columns.start]] * len(columns)
                 for row in rows:
                     self.rows[row][columns.start : columns.stop] = values

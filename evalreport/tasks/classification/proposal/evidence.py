@@ -64,19 +64,20 @@ class Evidence:
         return [name for name, info in self.survey.described.items() if info.left_out is None]
 
     @cached_property
-    def _numbers(self) -> dict[str, Floats]:
+    def all_numbers(self) -> dict[str, Floats]:
+        """The columns of numbers, taken or not."""
         described, rows = self.survey.described, slice(None) if self.rows.all() else self.rows
         names = [name for name, info in described.items() if info.kind == "number" and not info.identifier]
         return {name: np.asarray(self.survey.typed[name].values, np.float64)[rows] for name in names}
 
     @cached_property
     def _gappy(self) -> set[str]:
-        return {name for name, values in self._numbers.items() if np.isnan(values).any()}
+        return {name for name, values in self.all_numbers.items() if np.isnan(values).any()}
 
     def numbers(self, with_gaps: bool = False) -> dict[str, Floats]:
         """The columns of numbers that are not yet taken."""
         passed = self.taken if with_gaps else self.taken | self._gappy
-        return {name: values for name, values in self._numbers.items() if name not in passed}
+        return {name: values for name, values in self.all_numbers.items() if name not in passed}
 
     def add(self, found: FoundModel | Doubt) -> None:
         """Keep a model or a doubt, and take its columns."""

@@ -11,7 +11,7 @@ from evalreport.tasks.classification.proposal.class_columns import find_class_co
 from evalreport.tasks.classification.proposal.evidence import Evidence
 from evalreport.tasks.classification.proposal.families import find_families
 from evalreport.tasks.classification.proposal.labels import LabelColumn, add_label_models, attach_labels, label_columns
-from evalreport.tasks.classification.proposal.repeats import find_marks, merge_forms
+from evalreport.tasks.classification.proposal.repeats import find_derived, find_marks, merge_forms
 from evalreport.tasks.classification.proposal.single_columns import find_single_columns, is_named_as_answer
 from evalreport.tasks.classification.proposal.vector_columns import find_vector_columns
 from evalreport.tasks.classification.proposal.vocabulary import ANSWER_WORDS, has_word
@@ -34,6 +34,7 @@ def find_predictions(survey: Survey, classes: Labels, truth: Codes) -> Evidence:
     add_label_models(evidence, labels)
     find_marks(evidence, labels)
     _doubt_the_rest(evidence)
+    find_derived(evidence)
     order = {name: at for at, name in enumerate(survey.columns.table.columns)}
     evidence.models.sort(key=lambda model: min(order[name] for name in model.columns))
     return evidence

@@ -8,6 +8,7 @@ from evalreport.core.spelling import quoted
 from evalreport.scaffold.survey import Doubt
 from evalreport.tasks.classification.proposal.evidence import Evidence, FoundModel
 from evalreport.tasks.classification.proposal.labels import LabelColumn
+from evalreport.tasks.classification.target.association import is_cut
 from evalreport.tasks.classification.target.numbers import are_shares, softmax
 
 _FIRST_ROWS = 2_000  # that are compared
@@ -85,3 +86,25 @@ def find_marks(evidence: Evidence, labels: list[LabelColumn]) -> None:
             is_marked = cells == cells[is_wrong.argmax()]
             if (is_marked == is_wrong).all():
                 evidence.add(_repeats(model, [name]))
+
+
+def find_derived(evidence: Evidence) -> None:
+    """Note the columns that follow from one that is scored or doubted: its logit, its cut, or its residual."""
+    every = {name: it[:_FIRST_ROWS] for name, it in evidence.all_numbers.items() if not np.isnan(it).any()}
+    found = [*(model.columns for model in evidence.models), *(doubt.columns for doubt in evidence.doubts)]
+    singles = [name for columns in found if len(columns) <= 2 for name in columns if name in every]
+    answers = [name for name in singles if len(np.unique(every[name])) > _FEWEST_ROWS]
+    truth = evidence.truth[:_FIRST_ROWS]
+    for name in (name for name in evidence.usable if name in every and name not in evidence.taken and answers):
+        values = every[name]
+        is_high = values > values.min()
+        is_flag = len(np.unique(values)) == 2 and min(is_high.sum(), (~is_high).sum()) >= _FEWEST_ROWS
+        is_residual = len(evidence.classes) == 2 and values.min() < 0 and len(set((values > 0) == (truth == 1))) == 1
+        for answer in answers:
+            is_its_cut = is_flag and (is_cut(every[answer], is_high) or is_cut(every[answer], ~is_high))
+            if is_residual or is_its_cut or _rise_together(values, every[answer]):
+                reason = (
+                    "has the sign of the class, as a residual does" if is_residual else f"follows from {quoted(answer)}"
+                )
+                evidence.add(Doubt(name, [name], None, reason=reason))
+                break

@@ -21,7 +21,7 @@ from evalreport.tasks.classification.proposal.vocabulary import (
 from evalreport.tasks.classification.target.association import is_cut, rank_test
 from evalreport.tasks.classification.target.confidence import CONFIDENCE_WORDS, is_confidence, may_hold_labels
 from evalreport.tasks.classification.target.names import named_class
-from evalreport.tasks.classification.target.numbers import are_shares
+from evalreport.tasks.classification.target.numbers import are_shares, softmax
 
 _FEW_FEATURES = 3
 
@@ -51,6 +51,9 @@ def find_single_columns(evidence: Evidence, labels: list[LabelColumn]) -> None:
         elif name not in shares and has_word(name, CONFIDENCE_WORDS) and any(it.is_named for it in labels):
             reason = "may be the confidence in the predicted label, which is read only as a share from 0 to 1"
             evidence.add(Doubt(name, [name], None, reason=reason))
+        elif names_logits(name) and values.max() <= 0 and any(it.is_named for it in labels):
+            reason = "may be the logarithm of the confidence in the predicted label. Its exponential can be confidence"
+            evidence.add(Doubt(name, [name], None, reason=reason))
         elif len(evidence.classes) > 2:
             if name in shares and has_word(name, ANSWER_WORDS) and any(label.is_named for label in labels):
                 reason = "may be the confidence in the predicted label. Of more than two classes, that leaves the"
@@ -75,7 +78,7 @@ def _judge_share(evidence: Evidence, name: str, shares: dict[str, Floats], label
     is_calibrated = abs(skill.z) > 3 and _is_calibrated(values, is_second if skill.z > 0 else ~is_second)
     if is_named:
         is_plain = is_named_as_answer(evidence, name) or spoken_words(name) <= ANSWER_WORDS or whose is not None
-        is_vague = has_word(name, CONFIDENCE_WORDS) and whose is None
+        is_vague = (has_word(name, CONFIDENCE_WORDS) or words(name) == ["hat"]) and whose is None
         if has_skill or is_calibrated or ((is_plain or is_narrow) and not is_vague):
             evidence.add(lone_model(evidence, name, "probability", values, whose))
         else:
@@ -190,6 +193,8 @@ def _lacks_its_labels(evidence: Evidence, name: str, values: Floats, whose: int)
 def _judge_score(evidence: Evidence, name: str, values: Floats) -> None:
     is_sure = is_named_as_answer(evidence, name)
     if not (is_sure or (set() < spoken_words(name) <= SCORE_WORDS and spoken_words(name) != {"y"})):
+        if evidence.usable == [name]:
+            _judge_only_column(evidence, name, values)
         return
     free = (it for it in evidence.usable if it != name and it not in evidence.taken)
     others = [it for it in free if not is_named_as_answer(evidence, it)]
@@ -200,3 +205,17 @@ def _judge_score(evidence: Evidence, name: str, values: Floats) -> None:
         evidence.add(lone_model(evidence, name, key, values, named_class(name, evidence.classes, evidence.target)))
     elif not is_sure and abs(rank_test(values, evidence.truth == 1).auc - 0.5) >= 0.25:
         evidence.add(Doubt(name, [name], {key: name}, "higher means the positive class"))
+
+
+def _judge_only_column(evidence: Evidence, name: str, values: Floats) -> None:
+    """Few people train on one column, so one that tells the classes apart may well be a model's, whatever its name."""
+    skill = rank_test(values, evidence.truth == evidence.assumed_class(values))
+    if skill.z < 3 or skill.auc < 0.7:
+        return
+    shares = softmax(np.stack([np.zeros_like(values), values]))[1]
+    if values.min() < 0 and _is_calibrated(shares, evidence.truth == evidence.assumed_class(values)):
+        evidence.add(model := lone_model(evidence, name, "logits", values, None))
+        if isinstance(model, FoundModel):
+            model.remarks.append("It behaves like a logit. If it is a feature, remove this model and add one to train.")
+    else:
+        evidence.add(Doubt(name, [], {"score": name}, "it is a model's score and not a feature"))

@@ -125,6 +125,8 @@ def find_classes(table: Table, name: str, target: Distinct, others: Sequence[str
     completing = [label for label in others if conventional_pair([*target.names, label])]
     if pair := conventional_pair([*target.names, *completing]) or conventional_pair(target.names):
         return Labels(_usual_spelling(member, target) for member in pair)
+    if None not in map((bits := Labels(PAIRS[0])).find, target.names):  # as files that type them differently give
+        return bits
     by_key: dict[object, list[int]] = {}
     for at, label in enumerate(target.names):
         by_key.setdefault(label_key(label), []).append(at)

@@ -16,7 +16,11 @@ def named_class(column: str, classes: Labels, target: str) -> int | None:
     """The class that a column such as `p_good`, `P (Churn=0)` or `churn_0_PREDICTION` is named after."""
     if (exact := classes.find(column)) is not None:
         return exact
-    if (equation := re.search(r"=\s*([^=)\]]+)[)\]]?$", column)) and (stated := classes.find(equation[1])) is not None:
+    equation = re.fullmatch(r"(.*)=\s*([^=)\]]+)[)\]]?", column, re.DOTALL)
+    # `P (Churn=0)` is named after a class, and `p (seed=0)` is not.
+    subjects = {*words(target), "y", "class", "label", "target"}
+    is_of_target = equation and (re.match(r"Pr? ?[(\[]", column) or subjects & set(words(equation[1])[-1:]))
+    if equation and is_of_target and (stated := classes.find(equation[2])) is not None:
         return stated
     spoken, subject, found = _phrase(column), _phrase(target), {}
     for at, name in enumerate(classes.names):

@@ -129,7 +129,18 @@ class StoredModel:
             return values
         if self.key != "logits" and named is None:
             self._refuse_confidence(column, values, wanted, positive, truth, predicted)
+        elif self.key == "logits" and np.log(0.499) < values.min() < values.max() <= 0:
+            self._refuse_log_confidence(column, np.exp(values), positive, truth, predicted)
         return self.numbers.score(values[np.newaxis], {positive: column}, positive)
+
+    def _refuse_log_confidence(
+        self, column: str, shares: Floats, positive: int, truth: Codes, predicted: Codes | None
+    ) -> None:
+        if is_confidence(
+            shares, truth == positive, None if predicted is None else predicted == positive, self._spare_columns()
+        ):
+            problem = f"column {quoted(column)} looks like the logarithm of the confidence in the predicted label."
+            raise self._error(f"{problem} Save its exponential, and name that as confidence, beside predicted.")
 
     def _refuse_confidence(
         self, column: str, values: Floats, wanted: str, positive: int, truth: Codes, predicted: Codes | None
