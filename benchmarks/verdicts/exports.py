@@ -21,10 +21,8 @@ import evalreport
 from benchmarks.verdicts.layouts import LAYOUTS, Answers, Layout, write
 from benchmarks.verdicts.trials import Tables, rates, trials
 from evalreport.dataset.assembly import load_dataset
+from evalreport.scaffold.candidates import candidates
 from evalreport.scaffold.command import propose_config
-from evalreport.scaffold.proposal import dataset_options
-from evalreport.sources.formats.catalogue import read_file
-from evalreport.sources.table import Request
 from evalreport.tasks.classification.proposal.config import propose
 from evalreport.validation import load_config
 
@@ -173,7 +171,7 @@ def _real_table(package: str, item: str) -> dict[str, object] | None:
     with TemporaryDirectory() as folder:
         data.to_csv(path := Path(folder) / "table.csv", index=False)
         try:
-            table = read_file(path, Request(dataset_options(targets[-1])))
+            table = candidates(path, targets[-1])[0].table
             proposal = propose(table, table.name(targets[-1]))
         except evalreport.InputError as error:
             if "no sure predictions" not in str(error) or "#" not in str(error):

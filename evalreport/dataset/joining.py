@@ -9,6 +9,7 @@ from evalreport.config import Config
 from evalreport.core.display import plural
 from evalreport.core.errors import DataError
 from evalreport.core.spelling import fold, quoted
+from evalreport.dataset.lookup import side_by_side
 from evalreport.dataset.row_ids import match_ids, read_ids
 from evalreport.sources.arrays import ArrowArray, contiguous, from_numpy, is_text, with_gaps
 from evalreport.sources.opening import Joined
@@ -23,7 +24,7 @@ def joined(config: Config, table: Table, other: Table) -> tuple[Table, Joined]:
     options = config.dataset
     assert options.join is not None and options.id is not None
     key, other_key = table.name(options.id), other.name(options.join.id or options.id)
-    ids, other_ids = read_ids(table, key), read_ids(other, other_key)
+    ids, other_ids = side_by_side(read_ids, (table, key), (other, other_key))
     found, is_spare, twins, near = match_ids(ids, other_ids)
     if len(twins):
         repeats = np.flatnonzero(pc.fill_null(pc.equal(other_ids, other_ids[twins[0]]), False))

@@ -3,6 +3,10 @@
 Serial numbers index an array instead, and other values go through a sort-merge join of their hashes.
 """
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,6 +21,12 @@ _DENSE = 8  # integers that span at most this many times their count are serial
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # Knuth's multiplicative hash, whose high bits are the good ones
 _HASHED_BYTES = 64  # at the end of a text
 _BLOCK = 2**16
+
+
+def side_by_side(function: Callable[..., Any], *calls: tuple[Any, ...]) -> list[Any]:
+    """A function's answer to each set of arguments. Arrow and NumPy let threads run at once."""
+    with ThreadPoolExecutor(min(len(calls), pa.cpu_count())) as pool:
+        return list(pool.map(lambda arguments: function(*arguments), calls))
 
 
 def places(values: ArrowArray, others: ArrowArray) -> Codes:
@@ -49,7 +59,7 @@ def _by_index(values: ArrowArray, others: ArrowArray, gap: int, highest: int) ->
 def _by_sorting(values: ArrowArray, others: ArrowArray) -> Codes:
     """Equal hashes propose a place, which is then checked. The few that collide go through the hash table."""
     bits = max(len(values), len(others)).bit_length()
-    (hashes, rows), (other_hashes, other_rows) = (_sorted_hashes(side, bits) for side in (values, others))
+    (hashes, rows), (other_hashes, other_rows) = side_by_side(_sorted_hashes, (values, bits), (others, bits))
     at = np.minimum(other_hashes.searchsorted(hashes), len(others) - 1)
     found = np.empty(len(values), np.int32)
     found[rows] = np.where(other_hashes[at] == hashes, other_rows[at], -1)

@@ -54,11 +54,9 @@ def holds(cells: ArrowArray, values: Sequence[str]) -> Mask:
         return found
     if pa.types.is_floating(cells.type) or (pa.types.is_decimal(cells.type) and cells.type.scale):
         numbers = [float(number) for value in values if (number := as_number(value_key(value))) is not None]
-        numbers += [
-            float(np.float32(it)) for it in numbers if it % 1 and abs(it) < 1e38
-        ]  # as single precision keeps it
+        singles = [float(np.float32(it)) for it in numbers if it % 1 and abs(it) < 1e38]  # a float32 may be widened
         cells = cells if pa.types.is_floating(cells.type) else to_text(cells).cast(pa.float64())
-        return np.isin(to_numpy(cells, np.float64, np.nan), numbers)
+        return np.isin(to_numpy(cells, np.float64, np.nan), numbers + singles)
     texts, keys = to_text(cells), set(map(value_key, values))
     periods = "|".join(re.sub("[T ]", "[T ]", value) for value in values if period(value) is not None)
     within = re.compile(f"(?:{periods or '(?!)'})(?:-[0-9]{{2}})?(?:[T :.][0-9][-+0-9:. ]*(?:Z|UTC)?)?")

@@ -42,28 +42,37 @@ class Top:
 def find_top(rows: Sequence[Row], request: Request, place: Callable[[int], str]) -> Top:
     """`place` says where a row is, for messages."""
     gaps = NUMBER_GAPS | {"", *map(fold, request.options.missing)}
-    folded = [["" if (it := fold(cell)) in gaps else it for cell in row[:_WIDEST]] for row in rows]
+    folded = [["" if (it := cell.strip().casefold()) in gaps else it for cell in row[:_WIDEST]] for row in rows]
     if request.options.header is False:
-        first = next(at for at, row in enumerate([*rows, ["", "a", "row"]]) if not _is_title(row))
+        first = next((at for at, row in enumerate(rows) if not _is_title(row)), len(rows))
         if folded[first:] and _describes(folded[first], folded[first + 1 :], request):
             raise DataError(f"{place(first)}: header is false, but this row has words above numbers. Remove the key.")
         return Top(numbered_names(usual_width(rows[first:])), first, first, [])
     at = find_header(rows, request.named).row
-    header, first = folded[at], at + 1
-    below = [row for row in folded[first:] if any(row) and row != header]
-    is_repeated = folded[first : first + 2] == [header] * 2  # as the first rows of a sorted table are
-    if request.options.header is None and (is_repeated or _is_data(header, below, request.named)):
+    if request.options.header:
+        return Top(rows[at], at, at + 1, [])
+    if _is_data(folded[at], folded[at + 1 :], request.named):
         raise NoHeaderError(
             f"{place(at)}: the file seems to have no header, since {quoted_list(filled(rows[at]), 3)} read like the "
             "rows below. Set header: false, and call the columns column_1, column_2 and so on. If this row does name "
             "them, set header: true."
         )
-    if rows[first:] and {cell.strip() for cell in filled(rows[first])} == {"-"}:  # the units of pure numbers
-        first += 1
-    while request.options.header is None and first - at <= _MOST_ROWS and below and folded[first] is below[0]:
-        if not _describes(below[0], below[1:], request, first > at + 1):
-            break
-        columns = list(zip(rows[at], _columns(below), strict=False))
+    skipped = _describing_rows(rows[at:], folded[at:], request, lambda row: place(at + row))
+    notes = [f"Skipped {plural(skipped, 'row')} of types or units under the header."] if skipped else []
+    return Top(rows[at], at, at + 1 + skipped, notes)
+
+
+def _describing_rows(rows: Sequence[Row], folded: Sequence[Row], request: Request, place: Callable[[int], str]) -> int:
+    """How many rows under the first hold types or units. One that may hold something else is an error."""
+    below = [row for row in folded[1:] if any(row) and row != folded[0]]
+    first = 1 + (len(rows) > 1 and {cell.strip() for cell in filled(rows[1])} == {"-"})  # the units of pure numbers
+    while (
+        first <= _MOST_ROWS
+        and below
+        and folded[first] is below[0]
+        and _describes(below[0], below[1:], request, first > 1)
+    ):
+        columns = list(zip(rows[0], _columns(below), strict=False))
         if not all(_is_numeric(cells) or not cell or _TYPE.fullmatch(cell) for _, (cell, cells) in columns):
             worded = [name for name, (cell, cells) in columns if cell and _is_numeric(cells)]
             if len(worded) == 1 and not request.wants(worded[0]):  # a stray word in a column that is not read
@@ -71,8 +80,7 @@ def find_top(rows: Sequence[Row], request: Request, place: Callable[[int], str])
             what = f"{quoted_list(filled(rows[first]), 3)} read as a second header, or as types or units"
             raise DataError(f"{place(first)}: {what}. Remove this row or, if it is data, set header: true.")
         first, below = first + 1, below[1:]
-    skipped = first - at - 1
-    return Top(rows[at], at, first, [f"Skipped {plural(skipped, 'row')} of types or units under the header."][:skipped])
+    return first - 1
 
 
 def _is_title(row: Row) -> bool:
@@ -92,10 +100,15 @@ def _is_numeric(cells: list[str]) -> bool:
 
 def _is_data(row: Row, below: Sequence[Row], named: frozenset[str]) -> bool:
     """Whether a row has no word above numbers, and enough in common with the rows below it."""
-    columns = [(cell, cells) for cell, cells in _columns([row, *below]) if cell and cells]
-    numbers = [cell for cell, cells in columns if _is_numeric(cells)]
-    if len(below) < _FEWEST_ROWS or not all(map(FIGURE.fullmatch, numbers)):
+    others = [other for other in below if any(other) and other != row]
+    columns = [(cell, cells) for cell, cells in _columns([row, *others]) if cell and cells]
+    if any(not FIGURE.fullmatch(cell) and _is_numeric(cells) for cell, cells in columns):
         return False
+    if list(below[:2]) == [row] * 2:  # as the first rows of a sorted table are
+        return True
+    if len(others) < _FEWEST_ROWS:
+        return False
+    numbers = [cell for cell, cells in columns if _is_numeric(cells)]
     texts = [(cell, cells) for cell, cells in columns if not _is_numeric(cells)]
     if any(cell in named and cell not in cells for cell, cells in texts):
         return False
