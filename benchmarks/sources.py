@@ -24,7 +24,7 @@ from evalreport.sources.opening import read_parts
 from evalreport.sources.request import request_for
 from evalreport.validation import load_config
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 def _config(folder: Path, name: str, **dataset: Any) -> Path:

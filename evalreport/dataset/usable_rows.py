@@ -59,9 +59,8 @@ def test_rows(source: Source, columns: Columns) -> Mask | None:
     if source.test_file is not None:
         is_test = columns.table.places >= source.first_test_row
         if not is_test.any():
-            raise DataError(
-                f"{source.test_file.source}: no row can be scored. Test rows need a target, and to meet where."
-            )
+            needs = "their target" + ", and the values under where" * bool(source.config.dataset.where)
+            raise DataError(f"{source.test_file.source}: no row can be scored. Test rows need {needs}.")
         return is_test
     return None if split is None or split.column is None else _read_sides(columns, columns.table.name(split.column))
 

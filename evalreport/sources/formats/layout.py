@@ -69,8 +69,8 @@ def find_header(rows: Sequence[Row], named: frozenset[str]) -> Heading:
         )
 
     best = claim(first) if rows else Heading(0, False, False, False, 0)
-    # A wide row that names all that the config does is no title, and looking further would take long.
-    is_certain = best.named == len(named) and best.complete and width > HEAD_ROWS
+    # No later row beats one with every merit. A wide one is no title either, and looking further would take long.
+    is_certain = best.named == len(named) and best.complete and (width > HEAD_ROWS or (best.spans and best.wordy))
     return best if is_certain else max([best, *map(claim, range(len(rows)))])
 
 
