@@ -43,11 +43,16 @@ def as_number(label: str) -> Decimal | None:
     return Decimal(label.replace(",", ".")) if _NUMBER.fullmatch(label) else None
 
 
+def text_key(text: str) -> str:
+    """What is left of a text apart from its case and a closing full stop."""
+    return fold(text).removesuffix(".")
+
+
 def label_key(label: str) -> str | Decimal:
     """What is left of a label apart from its case, its number spelling and a closing full stop."""
     folded = fold(label)
     number = as_number(folded)
-    return (folded.removesuffix(".") or folded) if number is None else number.normalize(_EXACT)
+    return (text_key(label) or folded) if number is None else number.normalize(_EXACT)
 
 
 def natural_order(labels: Iterable[str]) -> list[str]:

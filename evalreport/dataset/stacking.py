@@ -11,7 +11,8 @@ import pyarrow as pa
 from evalreport.columns.kinds.distinct import Distinct
 from evalreport.columns.kinds.inference import Columns, StrayWordsError
 from evalreport.core.errors import DataError
-from evalreport.core.spelling import fold, quoted_list
+from evalreport.core.spelling import fold, quoted, quoted_list
+from evalreport.dataset.file_spellings import in_one_spelling
 from evalreport.sources.arrays import ArrowArray, from_numpy, is_text, join, to_timestamps
 from evalreport.sources.request import column_problem
 from evalreport.sources.table import Header, Parts, Request, Table
@@ -34,6 +35,11 @@ def as_one_table(parts: Parts, request: Request, required: Sequence[str] = ()) -
     whole.notes.extend([*parts.notes, *(f"In {count:,} of the files: {note}" for note, count in notes.items())])
     if partial := [name for name in whole.columns if not all(it.header.find(name) for it in layouts.values())]:
         whole.notes.append(f"Some files lack {quoted_list(partial)}, so those cells are missing.")
+    identifiers = {fold(name) for name in (request.options.id, request.options.group) if name}
+    for name in (name for name in list(whole.columns) if fold(name) not in identifiers):
+        if (merged := in_one_spelling(whole.columns[name], [table.length for table in tables])) is not None:
+            whole.columns[name] = merged
+            whole.notes.append(f"The files spell values of {quoted(name)} in several ways, which were merged.")
     return replace(whole, source=parts.source)
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalreport.core.rows import Mask
-from evalreport.core.spelling import as_number, fold
+from evalreport.core.spelling import as_number, text_key
 from evalreport.sources.arrays import (
     ArrowArray,
     from_texts,
@@ -39,7 +39,7 @@ def value_key(text: str) -> str:
 
     The versions 1.1 and 1.10 stay apart.
     """
-    folded = fold(text).removesuffix(".")
+    folded = text_key(text)
     if whole := _WHOLE.fullmatch(folded):
         return whole[1] + whole[2]
     return {"true": "1", "false": "0"}.get(folded) or _PADDED.sub(r"\1", re.sub("(?<=[0-9]),(?=[0-9])", ".", folded))

@@ -15,7 +15,7 @@ from evalreport.config import DatasetConfig
 from evalreport.core.display import plural
 from evalreport.core.errors import DataError
 from evalreport.core.rows import Dates, Floats, Mask
-from evalreport.core.spelling import GAPS, NUMBER_GAPS, as_number, quoted, tidy
+from evalreport.core.spelling import GAPS, NUMBER_GAPS, as_number, quoted, text_key, tidy
 from evalreport.sources.arrays import (
     TEXT,
     ArrowArray,
@@ -31,6 +31,7 @@ from evalreport.sources.table import Table
 
 Kind = Literal["number", "category", "boolean", "date", "text"]
 
+MOST_LEVELS = 2_000  # of a column whose spellings are compared
 _STRAY_SHARE = 0.05  # words in at most this share of a column's cells are slips among numbers or dates
 _SAMPLE = 500
 _SERIAL_NOTE = "holds a spreadsheet's day numbers, which were read as dates."
@@ -158,7 +159,10 @@ class Columns:
         if len(column.texts) and column.among(["true", "false"]).all():
             return Typed("boolean", column.spread(column.among(["true"]).astype(np.float64), np.nan))
         if (typed := self._from_text(name, column)) is None:
-            return Typed("category", self._as_categories(written))
+            levels = self._as_categories(written)
+            if len(levels.texts) <= MOST_LEVELS and len(set(map(text_key, levels.names))) < len(levels.names):
+                self.note(name, "has values that differ only by case or a closing full stop. They were kept apart.")
+            return Typed("category", levels)
         if unusual := int(written.counts[written.among(NUMBER_GAPS - GAPS) & ~written.among(self.missing)].sum()):
             self.note(name, f"has a dash, a dot or a word for nothing in {plural(unusual, 'row')}, taken as missing.")
         return typed

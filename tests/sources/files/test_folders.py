@@ -172,3 +172,12 @@ def test_booleans_beside_bits_and_empty_frames_and_a_table_called_license(load, 
     pd.DataFrame().to_parquet(tmp_path / "d/b.parquet")
     pd.DataFrame().to_csv(tmp_path / "d/c.csv")
     assert load(tmp_path / "d").sample.truth.tolist() == [1, 0, 0, 1]
+
+
+def test_a_value_that_files_spell_differently_is_one_value(load, write, tmp_path):
+    write("d/a.csv", "y,p,shop,code\ncat,0.1,North,a\ndog,0.2,,A\n")
+    write("d/b.csv", "y,p,shop,code\nCAT,0.1,NORTH.,a\nDOG,0.2,SOUTH,a\n")
+    dataset = load(tmp_path / "d", positive="dog", config={"slices": ["shop", "code"]})
+    assert dataset.task.classes == ["cat", "dog"] and dataset.slices["shop"].codes.tolist() == [0, -1, 0, 1]
+    assert [column.names for column in dataset.slices.values()] == [["North", "SOUTH"], ["A", "a"]]
+    assert dataset.info.notes[-1].startswith('Column "code" has values that differ only by case')
