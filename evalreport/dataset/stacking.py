@@ -1,14 +1,12 @@
 """Several tables end to end, although they differ in format, in the order of their columns, or in dialect."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from evalreport.columns.kinds.distinct import Distinct
 from evalreport.columns.kinds.inference import Columns, StrayWordsError
 from evalreport.core.errors import DataError
 from evalreport.core.spelling import fold, quoted, quoted_list
@@ -83,11 +81,13 @@ def _merged_header(tables: Sequence[Table]) -> tuple[Header, list[dict[str, str]
     for own in (tuple(table.header.names) for table in tables):
         if own in renamings:
             continue
-        renaming = {name: name for name in own if name in header.names}
+        known = set(header.names)
+        renaming = {name: name for name in own if name in known}
+        taken = set(renaming)
         for name in (name for name in own if name not in renaming):
-            free = [known for known in header.find(name) if known not in renaming.values()]
-            renaming[name] = free[0] if free else name
-        if new := [name for name in renaming.values() if name not in header.names]:
+            renaming[name] = next((other for other in header.find(name) if other not in taken), name)
+            taken.add(renaming[name])
+        if new := [name for name in renaming.values() if name not in known]:
             header = header.extended(new)
         renamings[own] = renaming
     return header, [renamings[tuple(table.header.names)] for table in tables]
@@ -103,31 +103,27 @@ def _pieces(tables: Sequence[Table], name: str, request: Request, notes: list[st
     if len(dialects) < 2 or fold(name) in request.as_written:
         return pieces
     typed = list(pieces)
-    with suppress(StrayWordsError, _NotTyped):  # the column is then read as a whole, which names the cell at fault
-        for places in (places for marks, places in dialects.items() if marks is not None):
-            alike = _end_to_end([tables[at] for at in places], {name: join([pieces[at] for at in places])})
-            for at, cells in zip(places, _typed(alike, name, request, [len(pieces[at]) for at in places]), strict=True):
-                typed[at] = cells
-            notes += alike.notes
-        return typed
-    return pieces
+    said: list[str] = []
+    for places in (places for marks, places in dialects.items() if marks is not None):
+        alike = _end_to_end([tables[at] for at in places], {name: join([pieces[at] for at in places])})
+        if (cells := _typed(alike, name, request)) is None:
+            return pieces
+        for at in places:
+            typed[at], cells = cells[: len(pieces[at])], cells[len(pieces[at]) :]
+        said += alike.notes
+    notes += said
+    return typed
 
 
-class _NotTyped(Exception):
-    """A column holds neither numbers nor dates."""
-
-
-def _typed(table: Table, name: str, request: Request, lengths: list[int]) -> Iterator[ArrowArray]:
-    column = Columns(table, request.options).typed(name)
+def _typed(table: Table, name: str, request: Request) -> ArrowArray | None:
+    """A column as numbers or dates, if that is what it holds."""
+    try:
+        column = Columns(table, request.options).typed(name)
+    except StrayWordsError:  # the column is then read as a whole, which names the cell at fault
+        return None
     if column.gaps.all():
-        cells = pa.nulls(table.length)
-    elif isinstance(column.values, Distinct) or column.kind == "boolean":
-        raise _NotTyped
-    elif column.kind == "date":
-        cells = to_timestamps(column.values)  # type: ignore[arg-type]
-    elif np.nanmax(np.abs(column.values)) < 2**53:
-        cells = from_numpy(column.values)
-    else:  # identifiers, which need every digit
-        raise _NotTyped
-    starts = np.cumsum([0, *lengths])
-    return (cells.slice(int(start), length) for start, length in zip(starts, lengths, strict=False))
+        return pa.nulls(table.length)
+    if column.kind == "date":
+        return to_timestamps(np.asarray(column.values))
+    is_exact = column.kind == "number" and np.nanmax(np.abs(np.asarray(column.values))) < 2**53  # unlike long ids
+    return from_numpy(np.asarray(column.values)) if is_exact else None

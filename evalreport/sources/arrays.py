@@ -55,10 +55,14 @@ def from_values(values: Sequence[Any]) -> ArrowArray:
 
 
 def _nested(values: Sequence[Any]) -> ArrowArray:
-    """Lists or objects. Those with no Arrow type in common keep only the fact that they are no plain values."""
-    with suppress(pa.ArrowException, OverflowError, UnicodeError, TypeError):
+    with suppress(pa.ArrowException, OverflowError, UnicodeError, TypeError):  # they have no Arrow type in common
         return pa.array(values)
-    return pa.nulls(len(values), pa.list_(pa.null()))
+    return opaque(len(values))
+
+
+def opaque(length: int) -> ArrowArray:
+    """A column of which nothing is kept but that it holds no plain values."""
+    return pa.nulls(length, pa.list_(pa.null()))
 
 
 def cell_text(value: Any) -> str:

@@ -23,3 +23,9 @@ def check_limit(source: object, amount: int, most: int, unit: str, remedy: str =
     """Refuse a source that holds too much of something."""
     if amount > most:
         raise DataError(f"{source}: the table is past the limit of {most:,} {unit}. {remedy}")
+
+
+def check_size(source: object, rows: int, cells: int) -> None:
+    """Refuse too many rows, or too many cells in the columns that are read."""
+    check_limit(source, rows, MOST_ROWS, "rows", "Choose a part of it with where.")
+    check_limit(source, cells, MOST_CELLS, "cells", "List dataset.features.")

@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 
 from evalreport.core.errors import DataError, did_you_mean
 from evalreport.core.spelling import fold, quoted, quoted_list
-from evalreport.sources.arrays import ArrowArray, cell_text, from_numpy, is_date, join, to_numpy, with_gaps
+from evalreport.sources.arrays import ArrowArray, cell_text, from_numpy, is_date, join, opaque, to_numpy, with_gaps
 from evalreport.sources.arrow_types import first_values, plain
 from evalreport.sources.databases.connection import Batch, Connection
 from evalreport.sources.databases.statements import condition, select
 from evalreport.sources.guard import Guard, ServerError
-from evalreport.sources.limits import MOST_CELLS, MOST_ROWS, check_limit
+from evalreport.sources.limits import check_size
 from evalreport.sources.table import FIRST_CELLS, Header, NoRowsError, Request, Table
 
 _PARTING_SECONDS = 1
@@ -86,8 +86,7 @@ def _fetch(connection: Connection, guard: Guard, statement: str, most_rows: int 
     while batch := guard.call(next, stream, None):
         batches.append(batch)
         rows += len(batch[0][1])
-        check_limit(guard.source, rows, MOST_ROWS, "rows", "Choose a part of it with where.")
-        check_limit(guard.source, rows * len(batch), MOST_CELLS, "cells", "List dataset.features.")
+        check_size(guard.source, rows, rows * len(batch))
     if not batches:
         raise DataError(f"{guard.source}: this gives no columns. Write one SELECT.")
     return [(name, _column([batch[at][1] for batch in batches])) for at, (name, _) in enumerate(batches[0])]
@@ -98,11 +97,9 @@ def _column(pieces: list[ArrowArray]) -> ArrowArray:
     if pa.types.is_time(cells.type):
         return pc.replace_substring_regex(cells.cast(pa.string()), r"\.0+$", "")
     if pa.types.is_interval(cells.type):  # months, days and seconds, which make no one number
-        return pa.nulls(len(cells), pa.list_(pa.null()))
-    if pa.types.is_date32(cells.type) or (
-        is_date(cells) and getattr(cells.type, "unit", None) == "us"
-    ):  # PostgreSQL's infinities are no dates
-        is_day = pa.types.is_date32(cells.type)
+        return opaque(len(cells))
+    is_day = pa.types.is_date32(cells.type)
+    if is_day or (is_date(cells) and getattr(cells.type, "unit", None) == "us"):  # PostgreSQL's infinities are no dates
         ticks = to_numpy(cells.cast(pa.int32()) if is_day else cells, np.int64)
         days = ticks if is_day else ticks // (86_400 * 10**6)
         return with_gaps(cells, from_numpy((days < _DAYS[0]) | (days > _DAYS[1])))

@@ -17,8 +17,8 @@ from evalreport.sources.where import may_hold
 _MAGIC = re.compile(r"[*?\[]")
 _HIDDEN = ("_", ".", "~$")  # the last is a spreadsheet's lock
 _NO_TABLE = re.compile(
-    r"(readme|licen[sc]e)(\.txt)?|.*_\$folder\$|thumbs\.db|.*~|.*\.(bak|cfg|crc|crdownload|docx?|html?|ini|ipynb|jpe?g|log|md5?|part(ial)?"
-    r"|pdf|png|py|rst|sh|sha256|sql|svg|tmp|toml|ya?ml)"
+    r"(readme|licen[sc]e)(\.txt)?|.*_\$folder\$|thumbs\.db|.*~|.*\.(bak|cfg|crc|crdownload|docx?|html?|ini|ipynb"
+    r"|jpe?g|log|md5?|part(ial)?|pdf|png|py|rst|sh|sha256|sql|svg|tmp|toml|ya?ml)"
 )
 _REWRITTEN = "Its files hold rows that were since replaced or deleted. Export the table, or query it through database."
 _TELLING_FOLDERS = {

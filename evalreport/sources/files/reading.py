@@ -17,7 +17,7 @@ from evalreport.sources.files.listing import Listing, partitions
 from evalreport.sources.files.storage import DISK, File, Storage
 from evalreport.sources.formats.catalogue import read_file
 from evalreport.sources.guard import ServerError
-from evalreport.sources.limits import MOST_CELLS, MOST_ROWS, check_limit
+from evalreport.sources.limits import check_size
 from evalreport.sources.table import FIRST_CELLS, NoRowsError, Parts, Request, Table
 
 IN_CONFIG = "A path in a config is relative to the config file."
@@ -108,8 +108,7 @@ def _read_all(found: Found, request: Request) -> list[Table]:
             return None
         table = _with_partitions(table, found.files[file], request)
         sizes[:] = sizes[0] + table.size, sizes[1] + table.size * len(table.columns)
-        check_limit(found.source, sizes[0], MOST_ROWS, "rows", "Choose a part of it with where.")
-        check_limit(found.source, sizes[1], MOST_CELLS, "cells", "List dataset.features.")
+        check_size(found.source, *sizes)
         return table
 
     request = replace(request, found=frozenset(map(fold, scanned)))

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from evalreport.sources.arrow_types import PandasNotes, first_values
 from evalreport.sources.files.storage import File
-from evalreport.sources.limits import MOST_CELLS, MOST_ROWS, check_limit
+from evalreport.sources.limits import MOST_CELLS, check_size
 from evalreport.sources.table import Header, Request, Table
 
 
@@ -25,8 +25,7 @@ class ChosenColumns:
 
     def check_size(self, rows: int) -> None:
         """Refuse too many rows before they are read."""
-        check_limit(self.file, rows, MOST_ROWS, "rows")
-        check_limit(self.file, rows * len(self.places), MOST_CELLS, "cells", "List dataset.features.")
+        check_size(self.file, rows, rows * len(self.places))
 
     def scan(self, rows: int, first_rows: Callable[[list[str]], pa.RecordBatch]) -> None:
         """Add the columns that may identify subjects or be the time, as far as the limit on cells leaves room."""

@@ -4,10 +4,12 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from pyarrow import fs
 
 import evalreport
 from evalreport.core.errors import ConfigError, DataError
+from evalreport.scaffold.command import propose_config
 from tests.loading import scores
 from tests.servers import HOST, free_port
 
@@ -164,3 +166,10 @@ def test_a_connection_string_of_azure(refusal, monkeypatch, setting, expected):
 
 def test_an_empty_object_may_mark_a_folder(load):
     assert scores(load(None, path="s3://private-bucket/marked/")) == [0.5]
+
+
+def test_init_takes_a_url(tmp_path):
+    assert (
+        yaml.safe_load(propose_config("s3://private-bucket/scored", "y", tmp_path))["dataset"]["path"]
+        == "s3://private-bucket/scored"
+    )

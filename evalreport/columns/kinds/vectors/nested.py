@@ -9,7 +9,18 @@ from evalreport.columns.kinds.vectors.matrix import VectorError, Vectors, check_
 from evalreport.core.labels import Labels
 from evalreport.core.rows import Codes, Floats
 from evalreport.core.spelling import quoted, quoted_list, tidy
-from evalreport.sources.arrays import TEXT, ArrowArray, from_numpy, is_number, is_text, matches, to_mask, to_numpy
+from evalreport.sources.arrays import (
+    TEXT,
+    ArrowArray,
+    contiguous,
+    from_numpy,
+    is_number,
+    is_text,
+    matches,
+    to_mask,
+    to_numpy,
+    with_gaps,
+)
 
 _SPARK_FIELDS = {"type", "size", "indices", "values"}  # of its VectorUDT, whose type is 0 if sparse and 1 if dense
 _NUMBER = r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|inf|infinity|nan)"
@@ -31,13 +42,13 @@ def from_nested(cells: ArrowArray, known: Labels) -> Vectors:
     if pa.types.is_struct(items.type):
         return _labelled(lengths, *_label_and_value(_fields(items), known))
     if is_list(items) and lengths.max() == 1:  # a batch of one, as a model returns it
-        return from_nested(items.take(_null_where_empty(lengths)), known)
+        return from_nested(items.take(with_gaps(from_numpy(np.cumsum(lengths) - 1), from_numpy(lengths == 0))), known)
     return Vectors(_dense(lengths, _numbers(lengths, items)))
 
 
 def storage(cells: ArrowArray) -> ArrowArray:
     """Some cells as one array, without the extension type or the dictionary that wraps them."""
-    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    cells = contiguous(cells)
     cells = cells.storage if isinstance(cells.type, pa.BaseExtensionType) else cells
     cells = cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
     return cells.cast(TEXT) if pa.types.is_string_view(cells.type) else cells
@@ -51,11 +62,6 @@ def is_list(cells: ArrowArray) -> bool:
 def elements(lists: ArrowArray) -> tuple[Codes, ArrowArray]:
     """The length of each list, with 0 for a null, and their elements end to end."""
     return to_numpy(pc.list_value_length(lists), np.int64), storage(pc.list_flatten(lists))
-
-
-def _null_where_empty(lengths: Codes) -> ArrowArray:
-    places = from_numpy(np.cumsum(lengths) - 1)
-    return pc.if_else(from_numpy(lengths > 0), places, pa.nulls(len(lengths), places.type))
 
 
 def _fields(structs: ArrowArray) -> StructFields:

@@ -16,7 +16,7 @@ from evalreport.columns.kinds.vectors.nested import from_nested, from_spark
 from evalreport.core.labels import Labels
 from evalreport.core.rows import Codes
 from evalreport.core.spelling import NUMBER_GAPS, quoted
-from evalreport.sources.arrays import TEXT, ArrowArray, from_numpy, from_texts, matches, select, to_mask
+from evalreport.sources.arrays import TEXT, ArrowArray, from_numpy, from_texts, matches, select, to_mask, with_gaps
 
 # These patterns are RE2's. A tuple needs a space, since `(1,5)` is how some accounts write -1.5.
 OPENING = r"(?s)\s*([a-z_.]*\(\s*)?([\[{]|\d+\s*,\s*[\[{]).*|\s*c?\([^,]+, .*"
@@ -75,8 +75,7 @@ def _unwrapped(texts: ArrowArray) -> ArrowArray:
 def _split(texts: ArrowArray) -> ArrowArray:
     """Lists of the items between some brackets, still as text. An empty list is null."""
     inner = pc.replace_substring(pc.ascii_trim(texts, "[](){}, \t\r\n"), ",", " ")
-    is_filled = pc.binary_length(inner).cast(pa.bool_())
-    return pc.ascii_split_whitespace(pc.if_else(is_filled, inner, pa.nulls(len(inner), inner.type)))
+    return pc.ascii_split_whitespace(with_gaps(inner, pc.invert(pc.binary_length(inner).cast(pa.bool_()))))
 
 
 def _sparse(texts: ArrowArray) -> Vectors:
