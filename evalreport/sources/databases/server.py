@@ -28,7 +28,9 @@ def read_database(variable: str, request: Request) -> Table:
     try:
         connect = resolve_name(f"{__package__}.{driver}")
     except ImportError:
-        raise DataError(f'{source}: reading a database needs the extra sql: pip install "evalreport[sql]".') from None
+        raise DataError(
+            f"{source}: this needs the extra sql. Install evalreport again with [sql] after its path."
+        ) from None
     guard = Guard(source, request.options.timeout, url)
     with session(guard, connect, url) as connection:
         return read_rows(connection, guard, request)
