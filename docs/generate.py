@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from evalreport.analyses.checks import all_checks
-from evalreport.config import schema
+from evalreport.config import schema, threshold
 from evalreport.protocols.analysis import sections
 from evalreport.tasks.classification.metrics.catalogue import METRICS, SYNONYMS
 from evalreport.tasks.classification.metrics.disparity import DISPARITIES
@@ -20,8 +20,8 @@ _MAPPINGS: dict[str, type[BaseModel]] = {
     "`dataset`": schema.DatasetConfig,
     "`model`, and each of `models`": schema.ModelConfig,
     "`split`": schema.SplitConfig,
-    "`threshold`": schema.ThresholdConfig,
-    "`threshold.costs`": schema.Costs,
+    "`threshold`": threshold.ThresholdConfig,
+    "`threshold.costs`": threshold.Costs,
     "`examples`": schema.ExamplesConfig,
     "Each of `gates`": schema.GateConfig,
 }

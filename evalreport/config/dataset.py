@@ -74,6 +74,7 @@ class DatasetConfig(SourceConfig):
     features: Texts | None = Field(None, min_length=1, description="The only columns to train on.")
     exclude: Texts = Field([], description="Columns not to train on.")
     categorical: Texts = Field([], description="Columns to read as categories, although they look like numbers.")
+    text: Texts = Field([], description="Columns of free text to train on, as TF-IDF.")
     weight: Text | None = Field(None, description="A column of sampling weights, for fitting and for every metric.")
     group: Role = Field(
         None, description="A column whose values are never on both sides of a split. Found unasked, unless `false`."

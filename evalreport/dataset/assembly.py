@@ -92,6 +92,7 @@ def _from_source(source: Source, kind: type[Task], precedent: Precedent) -> Data
         stored=stored,
         slices=slices,
         shown=shown,
+        ids=table.cells(table.name(options.id)) if options.id else None,
         row_number=row_numbers(source, table),
         images=_images(source, columns),
     )

@@ -59,11 +59,13 @@ def stored_columns(config: Config) -> list[str]:
 def listed_columns(config: Config) -> Iterator[tuple[Location, str]]:
     """The columns in the config's lists."""
     lists: dict[Location, list[str]] = {
-        ("dataset", key): getattr(config.dataset, key) or [] for key in ("features", "exclude", "categorical")
+        ("dataset", key): getattr(config.dataset, key) or [] for key in ("features", "exclude", "categorical", "text")
     }
     lists["examples", "columns"] = config.examples.columns if config.examples else []
     yield from ((("slices", at), name) for at, names in enumerate(config.slicings.values()) for name in names)
     yield from ((("dataset", "where", name), name) for name in config.dataset.where)
+    costs = config.threshold.columns if config.threshold else {}
+    yield from ((("threshold", "costs", kind), name) for kind, name in costs.items())
     for location, names in lists.items():
         yield from (((*location, at), name) for at, name in enumerate(names))
 
@@ -86,7 +88,7 @@ def undated(options: SourceConfig) -> frozenset[str]:
 def request_for(config: Config, scan: Scan | None) -> Request:
     """What to read: the named columns, and the others only if they may be features or identify subjects."""
     named = all_columns(config)
-    as_written = {"target", "group", "column", "predicted", "categorical", "columns", "id", "by"}
+    as_written = {"target", "group", "column", "predicted", "categorical", "text", "columns", "id", "by"}
     patterns = [getattr(model, key) for model in config.models.values() for key in CLASS_KEYS]
     if needs_features(config) and config.dataset.features is None:
         patterns = ["*"]

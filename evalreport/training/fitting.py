@@ -10,9 +10,9 @@ from evalreport.core.rows import Codes, Floats, MetricSpec, Output
 from evalreport.protocols.estimator import Adapter, DecisionRule
 from evalreport.protocols.task import Task
 from evalreport.training.estimators.building import configured
-from evalreport.training.estimators.columns import fitted_names
 from evalreport.training.estimators.inspection import reads_documents, values_of, weight_keyword
-from evalreport.training.estimators.preparation import PreparedModel
+from evalreport.training.estimators.prepared import PreparedModel
+from evalreport.training.fitted.columns import fitted_names
 from evalreport.training.preprocessing import fit_preprocessing
 from evalreport.training.splitting.folds import Subset
 
@@ -34,6 +34,8 @@ class Workload:
 
     def inputs(self, model: PreparedModel, rows: Codes) -> pd.DataFrame:
         """A model's columns for some rows, before any preprocessing."""
+        if model.own_frame is not None:
+            return model.own_frame.take(rows).reset_index(drop=True)
         frame = self.features if model.style else self.frame
         if not (model.style or values_of(model.estimator, "steps")):  # the boosting models take text only as categories
             frame = as_categories(frame[model.columns])

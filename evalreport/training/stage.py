@@ -16,7 +16,7 @@ from evalreport.training.stored import stored_run
 from evalreport.workers import Progress, Workers
 
 if TYPE_CHECKING:
-    from evalreport.training.estimators.preparation import PreparedModel
+    from evalreport.training.estimators.prepared import PreparedModel
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from evalreport.protocols.analysis import wanted
 from evalreport.protocols.estimator import DecisionRule
 from evalreport.training.estimators.columns import untouched_frame
 from evalreport.training.estimators.messages import Censor, parameter_texts
-from evalreport.training.estimators.preparation import PreparedModel
+from evalreport.training.estimators.prepared import PreparedModel
 from evalreport.training.fitting import Workload, as_categories
 from evalreport.training.jobs import Job, JobResult, perform
 from evalreport.training.predictions import ModelRun
@@ -54,7 +54,11 @@ class Trainer:
         # The copy consolidates columns of one type into a block, so that taking rows is not paid for by column.
         features = self.frame[dataset.features if any(model.style for model in models) else []].copy()
         frame = untouched_frame(dataset)[
-            list(dict.fromkeys(it for model in models if not model.style for it in model.columns))
+            list(
+                dict.fromkeys(
+                    it for model in models if not model.style and model.own_frame is None for it in model.columns
+                )
+            )
         ]
         self.work = Workload(
             dataset.task, self.decisions, self.models, all_rows(dataset), features, frame, self.metric, self.config.seed

@@ -7,7 +7,7 @@ import numpy as np
 from evalreport.core.errors import EvalReportError, ModelError
 from evalreport.core.rows import Output
 from evalreport.stats.measure import defined_mean
-from evalreport.training.estimators.preparation import PreparedModel
+from evalreport.training.estimators.prepared import PreparedModel
 from evalreport.training.fitting import TrainingSet, Workload, transformed
 from evalreport.training.splitting.folds import Fold, Subset
 

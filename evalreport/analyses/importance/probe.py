@@ -14,7 +14,7 @@ from evalreport.analyses.importance import ColumnImportance, Importance
 from evalreport.core.rows import Floats, MetricSpec
 from evalreport.stats.metric import Metric, metric_name
 from evalreport.stats.sampling import balanced_rows, proportional_rows
-from evalreport.training.estimators.preparation import PreparedModel
+from evalreport.training.estimators.prepared import PreparedModel
 from evalreport.training.probes import Probe, Trial
 from evalreport.training.splitting.folds import Fold, Subset
 from evalreport.training.trainer import Trainer

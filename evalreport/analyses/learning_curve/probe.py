@@ -1,6 +1,6 @@
 """One point of a learning curve."""
 
-from evalreport.training.estimators.preparation import PreparedModel
+from evalreport.training.estimators.prepared import PreparedModel
 from evalreport.training.probes import Probe, Trial
 from evalreport.training.splitting.folds import Fold
 from evalreport.training.trainer import Trainer

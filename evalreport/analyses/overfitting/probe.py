@@ -1,7 +1,7 @@
 """The leading metric on the rows that a model was fitted to."""
 
 from evalreport.stats.measure import defined_mean
-from evalreport.training.estimators.preparation import PreparedModel
+from evalreport.training.estimators.prepared import PreparedModel
 from evalreport.training.probes import Probe, Trial
 from evalreport.training.splitting.folds import Fold
 from evalreport.training.trainer import Trainer

@@ -1,10 +1,8 @@
 """What can be told about an estimator by looking at it."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import InputTags, get_tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
@@ -22,7 +20,8 @@ def values_of(estimator: Any, name: str) -> list[Any]:
     return [value for key, value in parameters_of(estimator).items() if key.rpartition("__")[2] == name]
 
 
-def _parts(estimator: Any) -> list[Any]:
+def parts_of(estimator: Any) -> list[Any]:
+    """The estimator, and the values of its parameters at any depth."""
     return [estimator, *parameters_of(estimator).values()]
 
 
@@ -62,7 +61,7 @@ def input_tags(estimator: Any) -> InputTags:
 def brings_its_preprocessing(estimator: Any) -> bool:
     """Whether it is or holds a pipeline, or holds a frozen model, which expects the columns that it was fitted on."""
     return bool(values_of(estimator, "steps")) or "FrozenEstimator" in (
-        type(part).__name__ for part in _parts(estimator)
+        type(part).__name__ for part in parts_of(estimator)
     )
 
 
@@ -73,7 +72,7 @@ def reads_documents(estimator: Any) -> bool:
 
 def memorises(estimator: Any) -> bool:
     """Whether it holds a tree ensemble or nearest neighbours, which fit their training rows closely by design."""
-    return any(re.search(_MEMORISING, base.__name__) for part in _parts(estimator) for base in type(part).__mro__)
+    return any(re.search(_MEMORISING, base.__name__) for part in parts_of(estimator) for base in type(part).__mro__)
 
 
 def weight_keyword(estimator: Any) -> str | None:
@@ -88,32 +87,6 @@ def weight_keyword(estimator: Any) -> str | None:
         return weight_keyword(inner)
     inner_takes_it = inner is None or weight_keyword(inner) == "sample_weight"
     return "sample_weight" if inner_takes_it and has_fit_parameter(estimator, "sample_weight") else None
-
-
-def was_fitted_on(estimator: Any, rows: int) -> bool:
-    """Whether some part of a fitted estimator recorded this number of training rows."""
-    for part in _parts(estimator):
-        counts = [np.max(getattr(part, name, 0)) for name in ("n_samples_seen_", "n_samples_fit_")]
-        counts += [np.sum(getattr(part, "class_count_", 0)), getattr(part, "shape_fit_", [0])[0]]
-        first_tree = next(iter(getattr(part, "estimators_", ())), part)
-        if hasattr(first_tree, "tree_"):
-            counts.append(first_tree.tree_.weighted_n_node_samples[0])
-        if rows in counts:
-            return True
-    return False
-
-
-def text_columns(estimator: Any) -> Iterator[str]:
-    """The columns in which the encoders of a fitted estimator saw text."""
-    steps = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
-    names = getattr(steps[0], "feature_names_in_", ())
-    for step in steps:
-        if len(categories := getattr(step, "categories_", ())) == len(names):
-            yield from (name for name, seen in zip(names, categories, strict=True) if isinstance(seen[0], str))
-    inner = [transformer for _, transformer, _ in getattr(steps[0], "transformers_", ())]
-    inner += [getattr(estimator, name) for name in ("best_estimator_", "estimator_") if hasattr(estimator, name)]
-    for part in inner:
-        yield from text_columns(part)
 
 
 def changed_parameters(estimator: Any) -> dict[str, Any]:

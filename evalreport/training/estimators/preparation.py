@@ -1,8 +1,6 @@
 """From a model's config to an estimator that is ready to fit or to apply."""
 
 import math
-import warnings
-from dataclasses import dataclass, field
 from typing import Any
 
 from sklearn.model_selection import ParameterGrid, ParameterSampler
@@ -10,81 +8,39 @@ from sklearn.model_selection import ParameterGrid, ParameterSampler
 from evalreport.config import Config, ModelConfig
 from evalreport.core.errors import ModelError
 from evalreport.dataset.dataset import Dataset
-from evalreport.protocols.estimator import Adapter, ModelEntry
+from evalreport.protocols.estimator import ModelEntry
 from evalreport.results.inputs import ModelInfo
 from evalreport.training.estimators.building import BOOSTING_DEFAULTS, build, configured
-from evalreport.training.estimators.columns import columns_of_fitted, columns_to_train_on
+from evalreport.training.estimators.columns import columns_to_train_on
 from evalreport.training.estimators.inspection import (
     brings_its_preprocessing,
     changed_parameters,
     input_tags,
     is_fitted,
-    last_step,
     title,
-    was_fitted_on,
 )
-from evalreport.training.estimators.loading import load_model
 from evalreport.training.estimators.messages import parameter_texts
+from evalreport.training.estimators.prepared import PreparedModel, entry_of
 from evalreport.training.estimators.problems import find_class
 from evalreport.training.estimators.trust import library_of, parameter_names
+from evalreport.training.fitted.preparation import prepare_fitted
 from evalreport.training.preprocessing import DESCRIPTIONS, Style
 
 MOST_CANDIDATES = 60
 MOST_COMBINATIONS = 10**9
-
-OTHER_VERSION = "It was saved with other versions of its libraries, which may change its answers."
-
-
-@dataclass(frozen=True)
-class PreparedModel:
-    """An estimator, with all that is settled about it before any fit."""
-
-    estimator: Any
-    info: ModelInfo
-    columns: list[str]
-    adapter: Adapter
-    entry: ModelEntry  # the catalogue's for its last step, or else a middling one
-    style: Style | None = None  # of preprocessing
-    candidates: list[dict[str, Any]] = field(default_factory=list)
-
-    @property
-    def is_trained(self) -> bool:
-        """Whether it is fitted here."""
-        return self.info.kind == "trained"
-
-    def can_give(self, need: str) -> bool:
-        """Whether its answers meet a metric's need."""
-        return need in self.adapter.abilities
 
 
 def prepare(name: str, config: Config, dataset: Dataset) -> PreparedModel:
     """The model of this name, or an error that points at it in the config."""
     settings = config.models[name]
     try:
-        if settings.path is not None:
-            with warnings.catch_warnings(record=True, action="always") as caught:
-                estimator = load_model(config.resolve(settings.path), allow_code=config.origin.allow_code)
-            is_stale = any("version" in str(each.message) for each in caught if issubclass(each.category, UserWarning))
-            return _fitted(estimator, settings, [OTHER_VERSION] * is_stale, config, dataset)
-        if isinstance(settings.type, str | type) or not is_fitted(settings.type):
+        if settings.path is None and (isinstance(settings.type, str | type) or not is_fitted(settings.type)):
             return _to_train(settings, config, dataset)
         if settings.params or settings.search or settings.preprocess:
             raise ModelError("it is fitted already. To train it afresh, pass sklearn.base.clone(estimator).")
-        return _fitted(settings.type, settings, [], config, dataset)
+        return prepare_fitted(settings, config, dataset)
     except ModelError as error:
         raise ModelError(config.origin.describe(config.model_location(name), str(error))) from error.__cause__
-
-
-def _fitted(estimator: Any, settings: ModelConfig, notes: list[str], config: Config, dataset: Dataset) -> PreparedModel:
-    adapter = dataset.task.adapt_fitted(estimator, settings)
-    origin = f" from {settings.path.name}" if settings.path else ""
-    info = ModelInfo(
-        kind="fitted",
-        description=f"{title(estimator)}, already fitted{origin}",
-        fitted_on_as_many_rows=was_fitted_on(estimator, dataset.sample.size),
-        warnings=notes,
-    )
-    return PreparedModel(estimator, info, columns_of_fitted(estimator, dataset), adapter, _entry_of(estimator, dataset))
 
 
 def _to_train(settings: ModelConfig, config: Config, dataset: Dataset) -> PreparedModel:
@@ -108,13 +64,8 @@ def _to_train(settings: ModelConfig, config: Config, dataset: Dataset) -> Prepar
     )
     columns = dataset.features if style else columns_to_train_on(estimator, dataset)
     return PreparedModel(
-        estimator, info, columns, task.adapt(variants), _entry_of(estimator, dataset), style, candidates
+        estimator, info, columns, task.adapt(variants), entry_of(estimator, dataset), style, candidates
     )
-
-
-def _entry_of(estimator: Any, dataset: Dataset) -> ModelEntry:
-    ending = f".{type(last_step(estimator)).__name__}"
-    return next((entry for entry in dataset.task.models.values() if entry.path.endswith(ending)), ModelEntry("", ""))
 
 
 def _with_defaults(entry: ModelEntry, kind: type, settings: ModelConfig) -> dict[str, Any]:

@@ -29,23 +29,14 @@ _KEYWORDS = {
         pos_bagging_fraction scale_pos_weight sigmoid skip_drop top_rate verbose verbosity""",
 }
 
-# Found within the libraries' own fitted models. skops checks the function inside a partial separately.
-_PLAIN_TYPES = (
-    "collections.OrderedDict",
-    "collections.defaultdict",
-    "functools.partial",
-    "numpy.dtype",
-    "sklearn.utils.validation.check_array",
-)
-_PURE_FUNCTIONS = ("sklearn.feature_selection.", "sklearn.metrics.")
-
 
 def library_of(kind: type) -> str:
     """The top-level package that defines a class."""
     return kind.__module__.partition(".")[0]
 
 
-def _is_trusted_module(name: str) -> bool:
+def is_trusted_module(name: str) -> bool:
+    """Whether a module is a part of the known libraries that holds models."""
     library, *parts = name.split(".")
     return library in ESTIMATOR_LIBRARIES and not any(_UNTRUSTED_MODULE.search(part) for part in parts)
 
@@ -54,9 +45,9 @@ def import_estimator(path: str, role: str, *, allow_code: bool) -> type:
     """The class at an import path. `role` is its estimator type, such as "classifier"."""
     module_name, _, name = path.rpartition(".")
     untrusted = ModelError(f"{path} is not a {role} of {', '.join(ESTIMATOR_LIBRARIES)}. {NEEDS_PERMISSION}")
-    if not (allow_code or _is_trusted_module(module_name)):
+    if not (allow_code or is_trusted_module(module_name)):
         raise untrusted
-    if not _is_trusted_module(module_name) and str(Path.cwd()) not in sys.path:
+    if not is_trusted_module(module_name) and str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))  # the user's own module, found as a custom metric is
     try:
         module = import_module(module_name)
@@ -68,7 +59,7 @@ def import_estimator(path: str, role: str, *, allow_code: bool) -> type:
         hint = did_you_mean(name, options) if options else "Name a class with fit and predict methods."
         raise ModelError(f"{module_name} has no {role} named {name}. {hint}")
     assert isinstance(kind, type)
-    if not (allow_code or _is_trusted_module(kind.__module__)):
+    if not (allow_code or is_trusted_module(kind.__module__)):
         raise untrusted
     return kind
 
@@ -101,15 +92,3 @@ def refusal(kind: type, name: str, value: Any) -> str | None:
     if library_of(kind) == "lightgbm" and name != "class_weight" and "=" in str(value):
         return f'LightGBM would read "=" in a value as a further parameter. {NEEDS_PERMISSION}'
     return None
-
-
-def is_trusted_type(path: str) -> bool:
-    """Whether a skops file may hold the class or function at an import path."""
-    module_name, _, name = path.rpartition(".")
-    if path in _PLAIN_TYPES:
-        return True
-    if not _is_trusted_module(module_name):
-        return False
-    found = getattr(import_module(module_name), name, None)
-    home = getattr(found, "__module__", None) or ""  # a library's modules also hold what they imported from others
-    return _is_trusted_module(home) and (isinstance(found, type) or home.startswith(_PURE_FUNCTIONS))

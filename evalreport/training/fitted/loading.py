@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from evalreport.core.errors import EvalReportError, ModelError
-from evalreport.training.estimators.trust import NEEDS_PERMISSION, is_trusted_type
+from evalreport.training.estimators.trust import NEEDS_PERMISSION
+from evalreport.training.fitted.trusted_types import is_trusted_type
 
 
 def load_model(path: Path, *, allow_code: bool) -> Any:
