@@ -1,7 +1,7 @@
 """The stages in order: Config, Dataset, Predictions, Results."""
 
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from evalreport.analyses.assembly import analyse
 from evalreport.config import Config
@@ -11,10 +11,43 @@ from evalreport.results.envelope import Results
 from evalreport.tracking.gates.verdict import apply_gates
 from evalreport.tracking.history.archive import Archive
 from evalreport.tracking.history.reference import Past
+from evalreport.training.predictions import Predictions
 from evalreport.training.splitting.found_roles import settle_group, settle_time
 from evalreport.training.stage import predict, set_up
 from evalreport.validation import check_against_data
 from evalreport.workers import Progress, Workers
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from evalreport.training.export.model import Exported
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The results, with the rows and the estimators behind them, from which exports are made."""
+
+    config: Config
+    dataset: Dataset
+    predictions: Predictions
+    results: Results
+
+    @property
+    def leading_trained(self) -> str | None:
+        """The best of the models that were trained here, if any was."""
+        return next((name for name in self.results.leaderboard if self.results.models[name].kind == "trained"), None)
+
+    def refit(self, model: str) -> "Exported":
+        """A trained model, fitted to every row."""
+        from evalreport.training.export.model import refit_for_export
+
+        return refit_for_export(self.predictions, model)
+
+    def predictions_table(self) -> "pa.Table":
+        """Every model's answers for the scored rows."""
+        from evalreport.training.export.predictions import predictions_table
+
+        return predictions_table(self.dataset, self.predictions, self.config.dataset.id)
 
 
 def load(config: Config, data: Any = None, precedent: Precedent | None = None) -> Dataset:
@@ -25,16 +58,23 @@ def load(config: Config, data: Any = None, precedent: Precedent | None = None) -
 
 
 def check(config: Config, data: Any = None) -> Dataset:
-    """Read the data and find whatever would stop a run, without training anything."""
+    """Read the data and find whatever would stop a run, by fitting each model to a few rows."""
     dataset = load(config, data)
-    set_up(config, dataset)
+    setup = set_up(config, dataset)
+    if any(model.is_trained for model in setup.estimators.values()):
+        from evalreport.training.rehearsal import rehearse
+        from evalreport.training.trainer import Trainer
+
+        trainer = Trainer(config, dataset, setup.estimators, setup.metrics[0], dataset.task.decisions, Workers(1), None)
+        rehearse(trainer, setup.layout.split.folds)
     return dataset
 
 
-def evaluate(config: Config, dataset: Dataset, workers: Workers, progress: Progress | None = None) -> Results:
+def evaluate(config: Config, dataset: Dataset, workers: Workers, progress: Progress | None = None) -> Evaluation:
     """Train, score and analyse."""
     dataset = settle_time(config, dataset, workers, progress)
-    return analyse(config, dataset, predict(config, dataset, workers, progress))
+    predictions = predict(config, dataset, workers, progress)
+    return Evaluation(config, dataset, predictions, analyse(config, dataset, predictions))
 
 
 def finish(

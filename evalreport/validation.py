@@ -85,8 +85,8 @@ def _model_problems(values: dict[str, Any], origin: Origin, task: type[Task]) ->
     for place, model in (models | {("model",): values.get("model")}).items():
         model = _mapping(ModelConfig.expanded(model))
         if model.get("type") is not None:
-            params, search = (typed(_mapping(model.get(key))) for key in ("params", "search"))
-            for location, message in model_problems(model["type"], params, search, task, allow_code=origin.allow_code):
+            keys = typed(model) | {"type": model["type"]}
+            for location, message in model_problems(keys, task, allow_code=origin.allow_code):
                 yield (*place, *location), message
 
 

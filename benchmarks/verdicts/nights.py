@@ -27,7 +27,7 @@ def _run(rng: np.random.Generator, config: Config, rows: int, past: Past, *noise
     drawn = rng.integers(0, len(real.log_odds("wages")), rows)
     odds = [real.log_odds("wages")[drawn] + noise * rng.normal(size=rows) for noise in noises]
     data = {"y": real.table("wages")[1][drawn], **dict(zip(config.models, map(expit, odds), strict=True))}
-    results = pipeline.evaluate(config, pipeline.load(config, data), Workers(1))
+    results = pipeline.evaluate(config, pipeline.load(config, data), Workers(1)).results
     apply_gates(config, results, past)
     return results
 

@@ -8,7 +8,7 @@ import numpy as np
 from evalreport import __version__
 from evalreport.analyses.context import Context
 from evalreport.config import Config
-from evalreport.config.record import as_yaml, recorded_values
+from evalreport.config.record import as_yaml, recorded_values, unrecorded
 from evalreport.core.versions import ESTIMATOR_LIBRARIES, loaded_versions
 from evalreport.results.inputs import Provenance
 from evalreport.results.tracking import RowsDigest
@@ -32,6 +32,7 @@ def provenance(config: Config) -> Provenance:
         config_fingerprint=hashlib.sha256(as_yaml(substance, sort_keys=True).encode()).hexdigest()[:16],
         seed=config.seed,
         versions=versions,
+        lacks=unrecorded(config),
     )
 
 

@@ -58,9 +58,9 @@ def run(
     loaded = load_config(config if isinstance(config, Mapping) else Path(config), allow_code=allow_code)
     with threadpool_limits(1):  # as in the command: threads round sums differently, and spin on a busy machine
         dataset = pipeline.load(loaded, data)
-        results = pipeline.evaluate(loaded, dataset, Workers(jobs, scheduler))
-    pipeline.finish(loaded, results)
-    return Report(results, loaded.template and loaded.resolve(loaded.template).absolute())
+        evaluation = pipeline.evaluate(loaded, dataset, Workers(jobs, scheduler))
+    pipeline.finish(loaded, evaluation.results)
+    return Report(evaluation.results, loaded.template and loaded.resolve(loaded.template).absolute(), evaluation)
 
 
 def evaluate(

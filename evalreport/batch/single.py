@@ -3,7 +3,9 @@
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from evalreport.batch.export import Export
 from evalreport.config import Config
 from evalreport.config.places import listed
 from evalreport.core.files import remove_abandoned, write_together, writing
@@ -16,6 +18,9 @@ from evalreport.tracking.output.owners import check_owner, former_history, owner
 from evalreport.tracking.output.paths import Folder
 from evalreport.validation import load_config
 from evalreport.workers import Progress, Workers
+
+if TYPE_CHECKING:
+    from evalreport.pipeline import Evaluation
 
 DRAWING = "Drawing the page"
 
@@ -31,24 +36,31 @@ class Options:
     accept: bool = False
     jobs: int | None = None
     scheduler: str | None = None
+    export: Path | None = None
 
 
 def run_config(
     path: Path, name: str | None, options: Options, renderer: Renderer, progress: Progress | None = None
 ) -> Outcome:
     """Evaluate a config and write its report. An error ends up in the outcome."""
-    start = time.monotonic()
+    start, written, exported, failure = time.monotonic(), None, [], None
     try:
         config = load_config(path, options.settings, allow_code=options.allow_code)
         options.folder.check_report(config.name, _inputs(path, config))
         check_owner(options.folder, config.name, path)
-        results = _evaluate(config, options, progress)
+        export = Export(options.export, config.name) if options.export else None
+        if export:
+            export.check(_inputs(path, config), trains=any(model.type for model in config.models.values()))
+        evaluation = _evaluate(config, options, export, progress)
         if progress:
             progress(DRAWING, 0, 0)
-        _publish(path, config, results, options, renderer)
+        _publish(path, config, evaluation.results, options, renderer)
+        written, name = evaluation.results, config.name
+        if export:  # last, so that a model which cannot be saved does not cost the report
+            exported = export.write(evaluation, progress)
     except Exception as error:
-        return Outcome(path, name, failure=Failure.of(error), seconds=time.monotonic() - start)
-    return Outcome(path, config.name, results, seconds=time.monotonic() - start)
+        failure = Failure.of(error)
+    return Outcome(path, name, written, failure, time.monotonic() - start, exported)
 
 
 def _inputs(path: Path, config: Config) -> list[Path]:
@@ -58,7 +70,7 @@ def _inputs(path: Path, config: Config) -> list[Path]:
     return [path, *(config.resolve(file) for file in named if isinstance(file, Path))]
 
 
-def _evaluate(config: Config, options: Options, progress: Progress | None) -> Results:
+def _evaluate(config: Config, options: Options, export: Export | None, progress: Progress | None) -> "Evaluation":
     from evalreport import pipeline
     from evalreport.dataset.dataset import Precedent
 
@@ -66,6 +78,8 @@ def _evaluate(config: Config, options: Options, progress: Progress | None) -> Re
         roles, bins = Archive(options.folder.history(config.name)).precedent(sliced=bool(config.slices))
     dataset = pipeline.load(config, precedent=Precedent(roles.get("group"), roles.get("time"), bins, options.accept))
     options.folder.check_writable()
+    if export:
+        export.check_writable()
     return pipeline.evaluate(config, dataset, Workers(options.jobs, options.scheduler), progress)
 
 

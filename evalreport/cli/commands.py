@@ -55,6 +55,12 @@ def commands() -> None:
 @click.option("--scheduler", metavar="ADDRESS", help="Train on a Dask cluster, such as tcp://host:8786.")
 @click.option("--junit", type=_PATH, metavar="FILE", help="Write the gates as JUnit XML.")
 @click.option("--markdown", type=_PATH, metavar="FILE", help="Write a summary for a pull request.")
+@click.option(
+    "--export",
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="DIR",
+    help="Write the best trained model, refitted on all rows, and the held-out predictions. Both hold data.",
+)
 @click.option("--accept", is_flag=True, help="Make this run the reference for max_drop gates.")
 @_allow_code
 @click.option(
@@ -103,7 +109,7 @@ def init(data: str, target: str | None, output: Path | None) -> None:
 @_settings
 @_allow_code
 def check(paths: tuple[Path, ...], settings: tuple[str, ...], allow_code: bool) -> int:
-    """Check configs and their data, without training."""
+    """Check configs and their data, and try each model on a few rows."""
     from evalreport.cli.check import check_command
 
     return check_command(paths, settings, allow_code)

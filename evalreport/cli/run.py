@@ -112,12 +112,14 @@ def _run_many(names: Names, options: Options, quiet: bool) -> list[Outcome]:
 
 
 def _tell(outcome: Outcome, folder: Folder, quiet: bool, alone: bool) -> None:
-    if outcome.failure:
-        complain(outcome.failure.message, about=None if alone else outcome.config)
-    elif outcome.results and quiet:
+    if outcome.results and quiet:
         tell_quietly(outcome.results)
     elif outcome.results:
         (tell_in_full if alone else tell_in_brief)(outcome.results, folder.page(outcome.results.name))
+        for line in outcome.exported:
+            say(line if alone else f"  {line}")
+    if outcome.failure:
+        complain(outcome.failure.message, about=None if alone else outcome.config)
 
 
 def _update_index(folder: Folder, outcomes: Collection[Outcome]) -> None:
@@ -142,7 +144,7 @@ def _tally(outcomes: Sequence[Outcome]) -> str:
     gated = sum(outcome.status == GATE_FAILED for outcome in outcomes)
     failed = sum(outcome.failure is not None for outcome in outcomes)
     parts = [
-        f"{plural(len(outcomes) - failed, 'report')} written",
+        f"{plural(sum(outcome.results is not None for outcome in outcomes), 'report')} written",
         f", {gated} with a failed gate" if gated else "",
         f"; {plural(failed, 'config')} failed" if failed else "",
     ]

@@ -109,6 +109,9 @@ class DatasetConfig(SourceConfig):
             raise ValueError("target is missing. Name the column that holds the true class")
         if self.params and not self.name:
             raise ValueError("params go with name: they are passed to a built-in dataset's loader")
+        for key in ("exclude", "categorical"):
+            if both := [name for name in self.text if name in getattr(self, key)]:
+                raise ValueError(f'"{both[0]}" is under both text and {key}. Keep one of them')
         if self.features and self.exclude:
             raise ValueError("give features or exclude, not both")
         return self

@@ -5,6 +5,7 @@ Given its data, the record runs again, so every other value keeps its text and i
 
 import hashlib
 import re
+from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -15,8 +16,10 @@ from evalreport.config.places import Place, StoreUrl
 from evalreport.config.schema import Config
 from evalreport.config.values import LABEL_PARAMETERS, ConfigMapping
 from evalreport.config.yaml_values import Bare, typed
+from evalreport.core.versions import ESTIMATOR_LIBRARIES
 
 _ABSOLUTE = re.compile(r"(~?/[^/\s]+/|[A-Za-z]:[\\/]|\\\\\w)\S")  # in a parameter, which may be any text
+_OBJECTIVES = ("binary:", "multi:", "reg:", "count:")  # of XGBoost
 
 
 def recorded_values(config: Config) -> dict[str, Any]:
@@ -25,6 +28,38 @@ def recorded_values(config: Config) -> dict[str, Any]:
     if config.model is not None:
         del values["models"]
     return values
+
+
+def unrecorded(config: Config) -> list[str]:
+    """What it takes beside the record and the data to run a config again."""
+    dataset, models = config.dataset, config.models.values()
+    parameters = list(_leaves([[model.params, model.search, model.steps] for model in models]))
+    values = [*parameters, *(model.type for model in models), *config.metrics, *_leaves(dataset.params)]
+    values += [gate.metric for gate in config.gates]
+    texts = [value for value in values if isinstance(value, str)]
+    is_plain = (isinstance(it, str | int | float | None) or getattr(it, "ndim", None) == 0 for it in values)
+    needs = {
+        "the table that Python gave it": not dataset.given("name", "path", "database"),
+        "the Python objects that it only names": not all(is_plain),
+        "the code that it imports": config.origin.allow_code and any(map(_is_own_code, texts)),
+        "the file of each fitted model": any(model.path for model in models),
+        "its query, which is left out here": any(it and it.query is not None for it in (dataset, dataset.join)),
+        "the folders in its parameters": any(isinstance(it, str) and _ABSOLUTE.match(it) for it in parameters),
+    }
+    return [what for what, is_needed in needs.items() if is_needed]
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list | tuple):
+        yield from (leaf for item in (value.values() if isinstance(value, dict) else value) for leaf in _leaves(item))
+    else:
+        yield value
+
+
+def _is_own_code(text: str) -> bool:
+    """Whether a text is the import path of a metric, or of a class from outside the known libraries."""
+    is_path = re.fullmatch(r"[A-Za-z_][\w.]*(:\w+|\.[A-Z]\w*)", text) and not text.startswith(_OBJECTIVES)
+    return bool(is_path) and text.partition(".")[0] not in ESTIMATOR_LIBRARIES
 
 
 class _Dumper(yaml.SafeDumper):
@@ -43,7 +78,7 @@ def _plain(value: Any, files: dict[Place, str], is_parameter: bool = False) -> A
     if isinstance(value, ConfigMapping):
         fields = {name: field for name, field in type(value).model_fields.items() if name in value.model_fields_set}
         given = {
-            field.alias or name: _plain(item, files, name in ("params", "search"))
+            field.alias or name: _plain(item, files, name in ("params", "search", "steps"))
             for name, field in fields.items()
             if (item := getattr(value, name)) is not None and not (isinstance(item, list) and item == field.default)
         }

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -25,6 +25,7 @@ from evalreport.config.values import (
     MetricName,
     Params,
     SliceSpec,
+    Steps,
     Text,
     Texts,
     UserPath,
@@ -41,10 +42,11 @@ from evalreport.results.estimates import BASELINE
 MOST_MODELS = 50
 CROSS = " × "
 DEFAULT_FOLDS = 5
+CALIBRATION_METHODS = ("sigmoid", "isotonic")
 CLASS_KEYS = ("probability", "score", "logits")  # each takes a column, a pattern, or a column for each class
 NUMBER_KEYS = (*CLASS_KEYS, "confidence")
 TASK_KEYS = frozenset(
-    {"positive", "classes", "labels", "threshold", "examples", *NUMBER_KEYS}
+    {"positive", "classes", "labels", "threshold", "calibrate", "examples", *NUMBER_KEYS}
 )  # not every task takes them
 STORED_KEYS = ("predicted", *NUMBER_KEYS)  # the keys of a model that name its columns
 
@@ -57,9 +59,13 @@ class ModelConfig(ConfigMapping):
     type: Annotated[Any, AfterValidator(name_or_object), WithJsonSchema({"type": "string"})] = Field(
         None, description="A short name or a classifier's import path. In Python, also an estimator, fitted or not."
     )
-    params: Params = Field({}, description="Passed to the classifier.")
+    params: Params = Field({}, description="Passed to the classifier. A mapping with `type` is an estimator.")
     search: Annotated[dict[str, Annotated[list[Any], Field(min_length=1)]], BeforeValidator(typed)] = Field(
         {}, description="Values to try for each parameter, inside the training rows only."
+    )
+    steps: Steps = Field([], description="Transformers and samplers to run between the preprocessing and the model.")
+    calibrate: Literal["sigmoid", "isotonic"] | None = Field(
+        None, description="Turn its scores into calibrated probabilities, learnt on held-out rows."
     )
     preprocess: bool | None = Field(
         None, description="Impute, encode and scale as the model needs. On, except for pipelines and fitted models."
@@ -104,8 +110,10 @@ class ModelConfig(ConfigMapping):
             raise ValueError("classes goes with a fitted model or a column of vectors: labels name their classes")
         if self.by is not None and not self.is_stored:
             raise ValueError("by goes with stored predictions")
-        if self.type is None and (self.params or self.search or self.preprocess):
-            raise ValueError("params, search and preprocess go with type: only such a model is trained")
+        if self.type is None and (self.params or self.search or self.steps or self.preprocess):
+            raise ValueError("params, search, steps and preprocess go with type: only such a model is trained")
+        if self.calibrate and self.is_stored and not numbers:
+            raise ValueError("calibrate needs a probability, logits or a score: labels cannot be calibrated")
         return self
 
 

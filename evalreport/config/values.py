@@ -66,6 +66,10 @@ def as_items(value: Any) -> Any:
     return [value] if isinstance(value, str | dict) else value
 
 
+def _steps(value: Any) -> Any:
+    return typed([] if value is None else list(value) if isinstance(value, list | tuple) else [value])
+
+
 def check_name(name: str) -> str:
     """A name that is safe as a file's stem on every system."""
     reserved = re.fullmatch(r"index|con|prn|aux|nul|(com|lpt)\d", name, re.IGNORECASE)
@@ -119,6 +123,8 @@ UserPath = Annotated[Path, AfterValidator(possible_path)]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 Share = Annotated[float, Field(gt=0, le=1)]
 Params = Annotated[dict[str, Any], BeforeValidator(typed)]
+Step = str | dict[str, Any]
+Steps = Annotated[list[Any], BeforeValidator(_steps, json_schema_input_type=list[Step] | Step)]
 ColumnSpec = Annotated[str | dict[str, str], BeforeValidator(_column_or_columns)]
 MetricName = Annotated[Any, AfterValidator(_metric), WithJsonSchema({"type": "string"})]
 

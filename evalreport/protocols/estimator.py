@@ -41,6 +41,19 @@ class Adapter(ABC):
     def without_features(self) -> tuple[Any, str]:
         """The estimator to fit when no column varies, and a sentence on it."""
 
+    @property
+    def direction(self) -> int:
+        """1 if what the estimator's own constraints call a rise is a rise in the task's score, else -1."""
+        return 1
+
+    def for_export(self, estimator: Any) -> "Adapter":
+        """The adapter for a fit that will be used without evalreport."""
+        return self
+
+    def exported(self, estimator: Any, threshold: float | None) -> Any:
+        """That fit, made to give the user's own kind of answer, at the threshold if there is one."""
+        return estimator
+
     def remarks(self, folds: Iterable[tuple[Any, Any]]) -> list[str]:
         """Sentences for the report, from the training and test sample of each fold."""
         return []

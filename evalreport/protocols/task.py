@@ -121,6 +121,10 @@ class Task(ABC):
         """Each row's stratum, in the order in which scikit-learn would number them."""
         return np.asarray(sample.strata)
 
+    def answer_columns(self, sample: Any, outputs: Sequence[Any]) -> list[dict[str, Any]]:
+        """For the table of predictions: the truth and each model's answers, in the user's terms."""
+        return [{"truth": self.canonical_truth(sample), **output.arrays} for output in outputs]
+
     def support(self, sample: Any) -> list[int]:
         """The rows of each part."""
         return []

@@ -83,6 +83,14 @@ class SplitInfo(Struct, kw_only=True):
     time: str | None = None
 
 
+class StepInfo(Struct, kw_only=True):
+    """One stage of a pipeline."""
+
+    title: str  # its class
+    parameters: dict[str, str] = {}  # the plain ones that differ from their defaults
+    members: dict[str, list["StepInfo"]] = {}  # the estimators within it, each as its own stages
+
+
 class ModelInfo(Struct, kw_only=True):
     """Where a model's predictions came from."""
 
@@ -90,6 +98,7 @@ class ModelInfo(Struct, kw_only=True):
     description: str  # "Random forest", "Probabilities in column p"
     parameters: dict[str, str] = {}  # those that were set
     preprocessing: str | None = None
+    steps: list[StepInfo] = []  # after the preprocessing; none for a lone estimator
     chosen: list[dict[str, str]] = []  # what `search` chose, in each fit
     fitted_on_as_many_rows: bool = False  # as the data has, which suggests that they are the same rows
     decision: str | None = None  # a sentence on how labels were decided
@@ -103,3 +112,4 @@ class Provenance(Struct, kw_only=True):
     config_fingerprint: str
     seed: int
     versions: dict[str, str]
+    lacks: list[str] | None = None  # what else it takes, beside the config and the data; None if not recorded

@@ -3,7 +3,7 @@
 import os
 import traceback
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -50,13 +50,14 @@ class Failure:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A report that was written, or the reason why not."""
+    """A report that was written, or the reason why not. It has both if only the export failed."""
 
     config: Path
     name: str | None  # None if the config gives no usable one
     results: Results | None = None
     failure: Failure | None = None
     seconds: float = 0.0
+    exported: list[str] = field(default_factory=list)  # a line on each file of `--export`
 
     @property
     def status(self) -> int:

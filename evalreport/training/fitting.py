@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalreport.core.rows import Codes, Floats, MetricSpec, Output
+from evalreport.core.rows import Codes, MetricSpec, Output
 from evalreport.protocols.estimator import Adapter, DecisionRule
 from evalreport.protocols.task import Task
-from evalreport.training.estimators.building import configured
-from evalreport.training.estimators.inspection import reads_documents, values_of, weight_keyword
+from evalreport.training.estimators.inspection import reads_documents, values_of
 from evalreport.training.estimators.prepared import PreparedModel
 from evalreport.training.fitted.columns import fitted_names
-from evalreport.training.preprocessing import fit_preprocessing
+from evalreport.training.preprocessing import derivations, fit_preprocessing
 from evalreport.training.splitting.folds import Subset
-
-RESAMPLED = "It takes no weights, so its training rows were drawn in proportion to theirs."
+from evalreport.training.splitting.inner import inner_splits, with_copies_grouped
+from evalreport.training.weighting import RESAMPLED, drawn_by_weight, relative, routed, weight_options
 
 
 @dataclass(frozen=True)
@@ -67,8 +66,8 @@ class TrainingSet:
     """Some rows, preprocessed for a model. The candidates of a search share one."""
 
     def __init__(self, work: Workload, model: PreparedModel, rows: Subset) -> None:
-        self.model, self.sample, self.seed = model, rows.sample, work.seed
-        self.strata, self.weight = work.task.sorted_strata(rows.sample), _relative(rows.sample.weight)
+        self.model, self.rows, self.seed = model, rows, work.seed
+        self.strata, self.weight = work.task.sorted_strata(rows.sample), relative(rows.sample.weight)
         inputs = work.inputs(model, rows.index)
         prepared: Any = (
             fit_preprocessing(inputs, model.style, self.strata, self.weight) if model.style else (None, inputs)
@@ -78,18 +77,23 @@ class TrainingSet:
     def fit(self, candidate: dict[str, Any]) -> Fit:
         """Fit the estimator, with some of its parameters changed."""
         notes: list[str] = []
-        estimator, options = configured(self.model.estimator, candidate), {}
-        adapter, truth = self.model.adapter.for_fit(estimator, self.sample)
-        matrix = self.matrix.copy() if self.model.candidates else self.matrix  # an estimator may write to it
-        if not self.matrix.shape[1]:
+        model, rows, estimator = self.model, self.rows, self.model.variant(candidate)
+        adapter, truth = model.adapter.for_fit(estimator, rows.sample)
+        matrix = self.matrix.copy() if model.candidates else self.matrix  # an estimator may write to it
+        if not matrix.shape[1]:
             estimator, *notes = adapter.without_features()
-        if self.weight is not None and (keyword := weight_keyword(estimator)):
-            options[keyword] = self.weight
-        elif self.weight is not None:
-            drawn = _drawn_by_weight(self.strata, self.weight, self.seed)
-            matrix, truth, notes = matrix.take(drawn, axis=0), truth[drawn], [RESAMPLED]
-        estimator.fit(matrix if self.model.style else _as_it_is(self.model, matrix), truth, **options)
-        return Fit(self.model, estimator, adapter, self.preprocessing, notes)
+        elif model.by_column:
+            derived = derivations(self.preprocessing) if self.preprocessing else None
+            model.by_column.rewrite(estimator, derived, adapter.direction)
+        options = {} if self.weight is None else weight_options(estimator, self.weight)
+        if options is None:
+            assert self.weight is not None
+            drawn = drawn_by_weight(self.strata, self.weight, self.seed)
+            matrix = matrix.iloc[drawn] if isinstance(matrix, pd.DataFrame) else matrix[drawn]
+            truth, rows, notes = truth[drawn], with_copies_grouped(rows, drawn), [RESAMPLED]
+        with inner_splits(estimator, rows, truth, self.seed, notes), routed(estimator, options):
+            estimator.fit(matrix if model.style else _as_it_is(model, matrix), truth, **options or {})
+        return Fit(model, estimator, adapter, self.preprocessing, notes)
 
 
 def transformed(model: PreparedModel, preprocessing: Any, inputs: pd.DataFrame) -> Any:
@@ -112,21 +116,3 @@ def _as_it_is(model: PreparedModel, inputs: pd.DataFrame) -> Any:
     if not goes_by_name and all(dtype.kind in "biuf" for dtype in inputs.dtypes):
         return inputs.to_numpy(dtype=float, na_value=np.nan)
     return inputs.set_axis(names or model.columns, axis="columns")
-
-
-def _relative(weight: Floats | None) -> Floats | None:
-    """Weights with a mean of 1, rounded so that their scale cannot reach a fit even through the last bit."""
-    if weight is None or weight.min() == weight.max():
-        return None
-    return np.array(weight / weight.mean(), dtype=np.float32).astype(float)
-
-
-def _drawn_by_weight(strata: Codes, weight: Floats, seed: int) -> Codes:
-    """Each row repeated as often as its weight says, rounded at random. No stratum is lost."""
-    rng = np.random.default_rng(seed)
-    order = strata.argsort(kind="stable")
-    copies = np.empty(len(strata), dtype=int)
-    copies[order] = np.diff(np.floor(np.cumsum(weight[order]) + rng.random()), prepend=0)
-    for lost in np.setdiff1d(strata, strata[copies > 0]):
-        copies[np.where(strata == lost, weight, 0).argmax()] = 1
-    return np.repeat(np.arange(len(strata)), copies)

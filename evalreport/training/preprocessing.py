@@ -1,16 +1,18 @@
-"""Gaps, categories, dates and scales, as a `ColumnTransformer` that is learnt from the training rows of each fit.
+"""Gaps, categories, dates, text and scales, as a `ColumnTransformer` that is learnt from the training rows of each fit.
 
 It holds only classes and functions of scikit-learn, NumPy and the standard library, so it works without evalreport.
 """
 
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial, reduce
 from operator import attrgetter, methodcaller
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -24,6 +26,8 @@ from sklearn.preprocessing import (
 )
 
 from evalreport.core.rows import Codes, Floats
+from evalreport.training.estimators.by_column import Derived
+from evalreport.training.text import MOST_DENSE_TERMS, text_steps
 
 MOST_LEVELS = 64  # a column with more categories is target-encoded
 MOST_ONE_HOT_CELLS = 50_000_000  # past this, so are the widest of the other columns
@@ -31,49 +35,83 @@ MOST_TARGETS = 10  # target encoding takes a column for each stratum, so the rar
 
 _DATE_FIELDS = ("elapsed", "month", "day_of_week", "hour")
 
-Style = Literal["trees", "scaled", "positive"]
-DESCRIPTIONS: dict[Style, str] = {
+Numbers = Literal["trees", "scaled", "positive"]
+_DESCRIPTIONS: dict[Numbers, str] = {
     "trees": "Numbers and gaps as they are; categories numbered",
     "scaled": "Gaps filled with the median and marked; numbers standardised; categories one-hot encoded",
     "positive": "Gaps filled with the median and marked; numbers scaled from 0 to 1; categories one-hot encoded",
 }
 
 
+@dataclass(frozen=True)
+class Style:
+    """The preprocessing of one model."""
+
+    numbers: Numbers
+    text: tuple[str, ...] = ()  # the columns of free text
+    is_sparse: bool = False
+
+    @property
+    def description(self) -> str:
+        """For the page."""
+        text = "; text as TF-IDF" + f", of the {MOST_DENSE_TERMS} most telling terms" * (not self.is_sparse)
+        return _DESCRIPTIONS[self.numbers] + text * bool(self.text)
+
+
 def fit_preprocessing(
     frame: pd.DataFrame, style: Style, strata: Codes, weight: Floats | None
-) -> tuple[ColumnTransformer, Floats]:
+) -> tuple[ColumnTransformer, Any]:
     """The transformer of some training rows, and those rows transformed. Columns that never vary are dropped."""
-    steps = _steps(style)
+    steps, plain = _steps(style.numbers), frame.drop(columns=list(style.text)) if style.text else frame
     parts: list[tuple[str, list[Any], Any]] = [
-        (kind, steps[kind], names) for kind, names in _treatments(frame, style).items()
+        (kind, steps[kind], names) for kind, names in _treatments(plain, style.numbers).items()
     ]
-    dates = frame.select_dtypes("datetime")
+    dates = plain.select_dtypes("datetime")
     for name in _DATE_FIELDS if len(dates.columns) else ():
         values: Any = reduce(lambda cells, function: function(cells), _date_field(name, dates), dates)
-        for kind, names in _treatments(values if name == "elapsed" else values.astype(object), style).items():
+        for kind, names in _treatments(values if name == "elapsed" else values.astype(object), style.numbers).items():
             parts.append((name, [*map(FunctionTransformer, _date_field(name, dates[names])), *steps[kind]], names))
+    parts += [("text", each, name) for name in style.text if (each := text_steps(frame[name], style.is_sparse))]
     transformer = ColumnTransformer(
-        [(f"{name} {at}", make_pipeline(*each), columns) for at, (name, each, columns) in enumerate(parts)]
+        [(f"{name} {at}", make_pipeline(*each), columns) for at, (name, each, columns) in enumerate(parts)],
+        sparse_threshold=float(style.is_sparse),
     )
     by_frequency = (-np.bincount(strata)).argsort(kind="stable").argsort()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")  # in the target encoder's own folds
+        warnings.filterwarnings("ignore", "k=.* is greater than n_features")  # a text of few terms
         matrix = transformer.fit_transform(frame, np.minimum(by_frequency[strata], MOST_TARGETS - 1))
-    if weight is not None:
-        _weigh_scalers(transformer, matrix, weight)
-    return transformer, matrix
+    return transformer, matrix if weight is None else _with_weighted_scalers(transformer, matrix, weight)
 
 
-def _weigh_scalers(transformer: ColumnTransformer, matrix: Floats, weight: Floats) -> None:
+def derivations(transformer: ColumnTransformer) -> list[Derived]:
+    """Where each column of a fitted transformer's output came from."""
+    derived = []
+    for name, steps, columns in transformer.transformers_:
+        if name != "remainder":
+            columns, places = np.ravel(columns).tolist(), transformer.output_indices_[name]
+            widths = [(places.stop - places.start) // len(columns)] * len(columns)
+            if isinstance(steps[-1], OneHotEncoder):
+                widths = [len(categories) for categories in steps[-1].categories_]
+            for column, width in zip(columns, widths, strict=True):
+                derived += [Derived(column, name.partition(" ")[0])] * width
+    return derived
+
+
+def _with_weighted_scalers(transformer: ColumnTransformer, matrix: Any, weight: Floats) -> Any:
     """Fit them again with the weights. Metadata routing would do it, but `TargetEncoder` fails under it."""
     for name, columns in transformer.output_indices_.items():
         if columns.stop and isinstance(scaler := transformer.named_transformers_[name][-1], StandardScaler):
-            matrix[:, columns] = scaler.fit_transform(
-                scaler.inverse_transform(matrix[:, columns]), sample_weight=weight
-            )
+            block = matrix[:, columns].toarray() if sparse.issparse(matrix) else matrix[:, columns]
+            block = scaler.fit_transform(scaler.inverse_transform(block), sample_weight=weight)
+            if sparse.issparse(matrix):
+                matrix = sparse.hstack([matrix[:, : columns.start], block, matrix[:, columns.stop :]], "csr")
+            else:
+                matrix[:, columns] = block
+    return matrix
 
 
-def _treatments(frame: pd.DataFrame, style: Style) -> dict[str, list[str]]:
+def _treatments(frame: pd.DataFrame, style: Numbers) -> dict[str, list[str]]:
     """The columns that each of `_steps` is for. A gap counts as a category."""
     numbers = frame.select_dtypes(["number", "bool"])
     values = numbers.to_numpy(dtype=float)
@@ -95,7 +133,7 @@ def _treatments(frame: pd.DataFrame, style: Style) -> dict[str, list[str]]:
     return {name: columns for name, columns in treatments.items() if columns}
 
 
-def _steps(style: Style) -> dict[str, list[Any]]:
+def _steps(style: Numbers) -> dict[str, list[Any]]:
     """A category that training did not see belongs to none of those that it did."""
     # scikit-learn checks an array several times faster than a frame, column by column.
     floats, objects = (partial(FunctionTransformer, np.asarray, kw_args={"dtype": it}) for it in ("float64", "object"))

@@ -31,7 +31,7 @@ CASES = {
 def drawn(case, *shown):
     config = load_config(CASES[case] | SHARED | {"sections": list(shown)})
     dataset = pipeline.load(config, DATA if case == "two classes" else None)
-    results = pipeline.evaluate(config, dataset, Workers(1))
+    results = pipeline.evaluate(config, dataset, Workers(1)).results
     pipeline.finish(config, results)
     change = Change(model="bayes", metric="accuracy", previous=0.5, difference=0.1, low=0.0, high=0.2, verdict="noise")
     results.history = History(runs=1, changes=[change])

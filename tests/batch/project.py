@@ -34,7 +34,7 @@ def evaluated(data, **keys):
     config = load_config(
         {"dataset": {"target": "y"}, "models": {"m": {"predicted": "p"}}, "metrics": "accuracy"} | keys
     )
-    return config, pipeline.evaluate(config, pipeline.check(config, data), Workers(1))
+    return config, pipeline.evaluate(config, pipeline.check(config, data), Workers(1)).results
 
 
 def columns(wrong=0):

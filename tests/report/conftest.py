@@ -23,7 +23,7 @@ HOSTILE = ["</script><script>alert(1)</script>", "constructor", "{{7*7}}", "a.b[
 
 def evaluate(config, data=None):
     config = load_config(config)
-    results = pipeline.evaluate(config, pipeline.check(config, data), Workers(1))
+    results = pipeline.evaluate(config, pipeline.check(config, data), Workers(1)).results
     apply_gates(config, results)
     return results
 

@@ -10,7 +10,8 @@ from evalreport.training.fitted.trusted_types import is_trusted_type
 
 
 def problems(model_type, params=None, search=None, allow_code=False):
-    return dict(model_problems(model_type, params or {}, search or {}, Classification, allow_code=allow_code))
+    keys = {"type": model_type, "params": params, "search": search}
+    return dict(model_problems(keys, Classification, allow_code=allow_code))
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -100,7 +101,7 @@ def test_checking_short_names_imports_no_heavy_library():
     code = (
         "import sys; from evalreport.training.estimators.problems import model_problems\n"
         "from evalreport.tasks.classification import TASK\n"
-        "for name in ('lda', 'lad', 'os.mkdir'): list(model_problems(name, {}, {}, TASK, allow_code=False))\n"
+        "for name in ('lda', 'lad', 'os.mkdir'): list(model_problems({'type': name}, TASK, allow_code=False))\n"
         "assert not {'sklearn', 'pandas', 'pyarrow', 'scipy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

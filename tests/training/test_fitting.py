@@ -79,12 +79,13 @@ def test_one_seed_fixes_nested_estimators_whatever_the_jobs(predictions):
     assert forest.estimator.random_state is None and forest.cv.random_state is None
 
 
-def test_weights_reach_the_last_step_of_a_pipeline(predictions, table):
+def test_weights_reach_every_step_of_a_pipeline(predictions, table):
     table = table.drop(columns="colour").assign(w=np.where(table.y, 3.0, 1.0))
     train, test = train_test_split(table, test_size=0.3, stratify=table.y, random_state=0)
     pipeline = make_pipeline(StandardScaler(), LogisticRegression())
     got = predictions(table, dataset={"weight": "w"}, model=pipeline, split=HOLDOUT)
-    pipeline.fit(train[["x", "noise"]], train.y, logisticregression__sample_weight=train.w / train.w.mean())
+    weights = {f"{step}__sample_weight": train.w / train.w.mean() for step in pipeline.named_steps}
+    pipeline.fit(train[["x", "noise"]], train.y, **weights)
     expected = pipeline.predict_proba(test.sort_index()[["x", "noise"]])[:, 1]
     assert_allclose(got.models["model"].output.score, expected, atol=1e-6)
 

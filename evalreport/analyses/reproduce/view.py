@@ -12,7 +12,7 @@ def build(report: ReportView) -> dict[str, Any]:
     models = {model: infos[model] for model in [*report.models, BASELINE] if model in infos}
     chosen = {model: Counter(map(_settings, info.chosen)).most_common() for model, info in models.items()}
     parameters = {model: _settings(info.parameters) for model, info in models.items()}
-    return {"models": models, "parameters": parameters, "chosen": chosen}
+    return {"models": models, "parameters": parameters, "chosen": chosen, "settings": _settings}
 
 
 def _settings(values: dict[str, str]) -> str:

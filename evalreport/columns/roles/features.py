@@ -12,6 +12,7 @@ from evalreport.columns.roles.identifiers import (
     ROW_INDEX,
     numbers_identify,
     text_identifies,
+    words_per_cell,
 )
 from evalreport.columns.roles.subjects import Subjects
 from evalreport.core.errors import DataError
@@ -38,9 +39,13 @@ def describe_features(
     first_file = None if source.test_file is None or is_test is None else ~is_test
     names = _candidates(source, columns, predictions, stored)
     described = [describe(columns, name, first_file) for name in names]
+    texts = set(map(table.name, config.dataset.text))
     for info in described:
         if config.dataset.features or source.builtin:
             info.left_out, info.identifier = None, info.identifier and not source.builtin
+        if info.name in texts or (info.identifier and info.left_out is None and _has_phrases(columns, info.name)):
+            info.kind, info.identifier = "text", False
+            info.left_out = info.left_out if info.left_out in (EMPTY, CONSTANT, NOT_PLAIN) else None
     described = [info for info in described if not is_trailing_separator(info)]
     if not described:
         raise DataError(f"{table.source}: no column is left for a model to learn from.")
@@ -55,7 +60,8 @@ def describe_features(
 
 def _candidates(source: Source, columns: Columns, predictions: set[str], stored: dict[str, Output]) -> list[str]:
     config, table = source.config, columns.table
-    if listed := list(dict.fromkeys(map(table.name, config.dataset.features or []))):
+    if config.dataset.features:
+        listed = list(dict.fromkeys(map(table.name, [*config.dataset.features, *config.dataset.text])))
         if clashes := [name for name in listed if name in predictions]:
             raise config.error(
                 ("dataset", "features"), f"{quoted_list(clashes)} holds stored predictions. Remove it here."
@@ -72,6 +78,12 @@ def _candidates(source: Source, columns: Columns, predictions: set[str], stored:
         else:
             names.append(name)
     return names
+
+
+def _has_phrases(columns: Columns, name: str) -> bool:
+    """Whether a column that seldom repeats holds short texts, and not codes."""
+    values = columns.typed(name).values
+    return name not in columns.categorical and isinstance(values, Distinct) and words_per_cell(values) >= 2
 
 
 def _mirrors(column: Typed, score: Floats) -> bool:
@@ -101,7 +113,8 @@ def mark_subjects(described: list[ColumnInfo], subjects: list[Subjects], columns
     """Leave the columns that identify subjects out of the features, unless the config asks for them."""
     asked_for = columns.categorical | set(map(columns.table.name, columns.options.features or []))
     for info in described:
-        info.repeats = any(info.name == each.column for each in subjects)
+        is_text = info.kind == "text" and info.left_out is None
+        info.repeats = not is_text and any(info.name == each.column for each in subjects)
         if info.repeats:
             info.identifier, info.left_out = True, None if info.name in asked_for else IDENTIFIER
 

@@ -107,11 +107,20 @@ def numbers_identify(name: str, values: Floats) -> str | None:
     return IDENTIFIER if is_counter or is_serial else None
 
 
+def words_per_cell(column: Distinct) -> float:
+    """The mean over its distinct cells. In Chinese and Japanese, two characters count as a word."""
+    texts = column.texts[:10_000]
+    spaces, signs = (
+        pc.count_substring(texts, " "),
+        pc.count_substring_regex(texts, r"[\p{Han}\p{Hiragana}\p{Katakana}]"),
+    )
+    return float(np.maximum(1 + to_numpy(spaces, np.int64), to_numpy(signs, np.int64) / 2).mean())
+
+
 def text_identifies(name: str, column: Distinct) -> str | None:
     """Whether some text is an identifier or free text."""
     distinct, rows = len(column.texts), int(column.counts.sum())
-    length = 1 + to_numpy(pc.count_substring(column.texts[:10_000], " "), np.int64).mean()  # in words
-    spoken = " ".join(words(name))
+    length, spoken = words_per_cell(column), " ".join(words(name))
     if (length >= 4 and distinct >= max(8, rows / 5)) or (
         length >= 3 and distinct > 3 and _REMARK_NAME.fullmatch(spoken)
     ):

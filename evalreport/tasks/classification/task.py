@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evalreport.config import ModelConfig, ThresholdConfig
 from evalreport.config.schema import NUMBER_KEYS
@@ -34,7 +35,7 @@ class Classification(Task):
 
     name = "classification"
     provides = frozenset({"confusion", "ranking", "probability"})
-    keys = frozenset({"positive", "classes", "labels", "threshold", "examples", *NUMBER_KEYS})
+    keys = frozenset({"positive", "classes", "labels", "threshold", "calibrate", "examples", *NUMBER_KEYS})
     catalogue = CATALOGUE
     models = MODELS
     datasets = BUILTINS
@@ -121,6 +122,18 @@ class Classification(Task):
 
     def sorted_strata(self, sample: ClassSample) -> Codes:
         return self.sorted_classes.argsort()[sample.truth]
+
+    def answer_columns(self, sample: ClassSample, outputs: Sequence[ClassOutput]) -> list[dict[str, Any]]:
+        from evalreport.tasks.classification.exports import answer_columns
+
+        return answer_columns(self.classes, self.own_labels, sample, outputs)
+
+    @cached_property
+    def own_labels(self) -> NDArray[Any]:
+        """The classes as the user's table has them."""
+        from evalreport.tasks.classification.exports import own_labels
+
+        return own_labels(self.classes, False)
 
     def support(self, sample: ClassSample) -> list[int]:
         return [int(rows) // sample.repeats for rows in sample.stratum_rows()]

@@ -3,8 +3,10 @@
 import copy
 from typing import Any
 
+from sklearn.linear_model import LogisticRegression
+
 from evalreport.core.errors import ModelError
-from evalreport.training.estimators.inspection import has_type, parameters_of, title
+from evalreport.training.estimators.inspection import estimators_in, is_a, parameters_of
 from evalreport.training.estimators.trust import library_of
 
 # Quiet, on one core (the fits run side by side), and leaving no files behind.
@@ -17,21 +19,22 @@ BOOSTING_DEFAULTS: dict[str, dict[str, Any]] = {
 _SYNONYMS = {"random_seed": "random_state", "verbose": "logging_level", "silent": "logging_level"}
 
 
-def build(model_type: Any, params: dict[str, Any], seed: int, estimator_type: str) -> Any:
+def build(model_type: Any, params: dict[str, Any], seed: int) -> Any:
     """A new estimator from a class or an instance, with every source of chance in it seeded."""
     try:
         if isinstance(model_type, type):
-            estimator = model_type(**_defaults(model_type, params, seed) | params)
+            estimator = model_type(**_defaults(model_type, params, seed) | copy.deepcopy(params))
         else:
             estimator = configured(model_type, params)
-        suits = has_type(estimator, estimator_type)
+        for stack in (part for part in estimators_in(estimator) if is_a(part, "StackingClassifier")):
+            if stack.final_estimator is None:  # until it is set, the stack seems to have no way to predict
+                stack.final_estimator = LogisticRegression()
+        parameters = parameters_of(estimator)
     except ModelError:
         raise
     except Exception as error:
         raise ModelError(f"it cannot be built: {type(error).__name__}: {error}") from error
-    if not suits:
-        raise ModelError(f"{title(estimator)} is not a {estimator_type}.")
-    for key, value in parameters_of(estimator).items():
+    for key, value in parameters.items():
         if (seeded := _seeded(key, value, seed)) is not value:
             estimator.set_params(**{key: seeded})
     return estimator

@@ -1,11 +1,12 @@
 """What can be told about an estimator by looking at it."""
 
+import inspect
 import re
 from typing import Any
 
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import InputTags, get_tags
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+from sklearn.utils.validation import check_is_fitted
 
 _MEMORISING = "(Forest|ExtraTrees|Boost(ing)?|Bagging|XGB|LGBM|Neighbors)(Classifier|Regressor)"
 
@@ -23,6 +24,34 @@ def values_of(estimator: Any, name: str) -> list[Any]:
 def parts_of(estimator: Any) -> list[Any]:
     """The estimator, and the values of its parameters at any depth."""
     return [estimator, *parameters_of(estimator).values()]
+
+
+def members(estimator: Any) -> dict[str, Any]:
+    """The estimators directly within one, by the names that `set_params` knows them by."""
+    found: dict[str, Any] = {}
+    for key, value in estimator.get_params(deep=False).items() if hasattr(estimator, "get_params") else ():
+        pairs = [it[:2] for it in value if isinstance(it, tuple | list) and it[1:]] if isinstance(value, list) else []
+        found |= {str(name): part for name, part in pairs or [(key, value)] if _is_estimator(part)}
+    return found
+
+
+def estimators_in(estimator: Any) -> list[Any]:
+    """It and the estimators within it, at any depth."""
+    return [estimator, *(part for member in members(estimator).values() for part in estimators_in(member))]
+
+
+def _is_estimator(value: Any) -> bool:
+    return not isinstance(value, type) and (hasattr(value, "fit") or is_sampler(value))
+
+
+def is_sampler(step: Any) -> bool:
+    """Whether a step changes the training rows, and not their columns."""
+    return hasattr(step, "fit_resample") and not hasattr(step, "steps")
+
+
+def is_a(estimator: Any, *names: str) -> bool:
+    """Whether it is of one of some classes, without importing them."""
+    return any(base.__name__ in names for base in type(estimator).__mro__)
 
 
 def last_step(estimator: Any) -> Any:
@@ -75,26 +104,11 @@ def memorises(estimator: Any) -> bool:
     return any(re.search(_MEMORISING, base.__name__) for part in parts_of(estimator) for base in type(part).__mro__)
 
 
-def weight_keyword(estimator: Any) -> str | None:
-    """The argument of `fit` through which weights reach the last step."""
-    if hasattr(estimator, "steps"):
-        name, last = estimator.steps[-1]
-        changes_rows = any(hasattr(step, "fit_resample") for _, step in estimator.steps)
-        keyword = None if changes_rows else weight_keyword(last)
-        return keyword and f"{name}__{keyword}"
-    inner = getattr(estimator, "estimator", None)
-    if hasattr(estimator, "refit") and hasattr(estimator, "scoring") and inner is not None:  # searches pass it on
-        return weight_keyword(inner)
-    inner_takes_it = inner is None or weight_keyword(inner) == "sample_weight"
-    return "sample_weight" if inner_takes_it and has_fit_parameter(estimator, "sample_weight") else None
-
-
 def changed_parameters(estimator: Any) -> dict[str, Any]:
-    """The plain parameters of the last step that differ from their defaults. Others could hold data."""
-    last = last_step(estimator)
+    """The plain parameters of an estimator that differ from their defaults. Others could hold data."""
     try:
-        defaults = parameters_of(type(last)())
-    except TypeError:
-        defaults = {}
-    plain = {key: value for key, value in parameters_of(last).items() if isinstance(value, str | int | float)}
+        defaults = parameters_of(type(estimator)())
+    except (TypeError, AttributeError):
+        defaults = {name: each.default for name, each in inspect.signature(type(estimator)).parameters.items()}
+    plain = {key: value for key, value in parameters_of(estimator).items() if isinstance(value, str | int | float)}
     return {key: value for key, value in plain.items() if "__" not in key and repr(value) != repr(defaults.get(key))}

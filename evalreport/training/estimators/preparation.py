@@ -8,23 +8,28 @@ from sklearn.model_selection import ParameterGrid, ParameterSampler
 from evalreport.config import Config, ModelConfig
 from evalreport.core.errors import ModelError
 from evalreport.dataset.dataset import Dataset
-from evalreport.protocols.estimator import ModelEntry
 from evalreport.results.inputs import ModelInfo
-from evalreport.training.estimators.building import BOOSTING_DEFAULTS, build, configured
+from evalreport.training.estimators.assembly import Assembler
+from evalreport.training.estimators.building import configured
+from evalreport.training.estimators.by_column import ColumnParameters
 from evalreport.training.estimators.columns import columns_to_train_on
 from evalreport.training.estimators.inspection import (
     brings_its_preprocessing,
     changed_parameters,
-    input_tags,
+    estimators_in,
+    has_type,
+    is_a,
     is_fitted,
+    last_step,
+    reads_documents,
     title,
 )
 from evalreport.training.estimators.messages import parameter_texts
+from evalreport.training.estimators.outline import outline
 from evalreport.training.estimators.prepared import PreparedModel, entry_of
-from evalreport.training.estimators.problems import find_class
-from evalreport.training.estimators.trust import library_of, parameter_names
+from evalreport.training.estimators.spec import KEYS, Spec, read_spec, specs_in
+from evalreport.training.estimators.styles import style_for
 from evalreport.training.fitted.preparation import prepare_fitted
-from evalreport.training.preprocessing import DESCRIPTIONS, Style
 
 MOST_CANDIDATES = 60
 MOST_COMBINATIONS = 10**9
@@ -35,47 +40,64 @@ def prepare(name: str, config: Config, dataset: Dataset) -> PreparedModel:
     settings = config.models[name]
     try:
         if settings.path is None and (isinstance(settings.type, str | type) or not is_fitted(settings.type)):
-            return _to_train(settings, config, dataset)
-        if settings.params or settings.search or settings.preprocess:
+            model = _to_train(settings, config, dataset)
+        elif settings.params or settings.search or settings.steps or settings.preprocess:
             raise ModelError("it is fitted already. To train it afresh, pass sklearn.base.clone(estimator).")
-        return prepare_fitted(settings, config, dataset)
+        else:
+            model = prepare_fitted(settings, config, dataset)
+        if settings.calibrate and not model.can_give("scores"):
+            raise ModelError("it gives labels only, so there is nothing to calibrate. Remove calibrate.")
     except ModelError as error:
         raise ModelError(config.origin.describe(config.model_location(name), str(error))) from error.__cause__
+    return model
 
 
 def _to_train(settings: ModelConfig, config: Config, dataset: Dataset) -> PreparedModel:
     if settings.classes is not None:
         raise ModelError("classes is for a fitted model, and this one is trained here. Use dataset.classes.")
-    task, kind, params, entry = dataset.task, settings.type, settings.params, None
-    if isinstance(kind, str):
-        entry, kind = task.models.get(kind), find_class(kind, type(task), allow_code=config.origin.allow_code)
-        params = _with_defaults(entry, kind, settings) if entry else params
-    estimator = build(kind, params, config.seed, task.estimator_type)
-    candidates, notes = _candidates(settings.search, config.seed)
-    variants = [configured(estimator, candidate) for candidate in candidates] or [estimator]
-    style = _style(estimator, settings.preprocess)
+    spec, _ = read_spec({key: getattr(settings, key) for key in KEYS})
+    task, assembler = dataset.task, Assembler(config, dataset.task, settings.preprocess is not False)
+    estimator = assembler.estimator(spec)
+    if not has_type(estimator, task.estimator_type):
+        raise ModelError(f"{title(estimator)} is not a {task.estimator_type}.")
+    paths, grid = {}, {}
+    for _, prefix, each in spec.walk():
+        for name, searched in each.search.items():
+            paths[searched.label] = prefix + name
+            grid[searched.label] = [assembler.argument(each, name, value) for value in searched.values]
+    candidates, notes = _candidates(grid, config.seed)
+    variants = [configured(estimator, {paths[key]: value for key, value in it.items()}) for it in candidates or [{}]]
 
+    is_preprocessed = not _reads_cells(spec, estimator) if settings.preprocess is None else settings.preprocess
+    style = style_for(variants, dataset) if is_preprocessed else None
+    columns = dataset.features if style else columns_to_train_on(estimator, dataset)
+    by_column = None
+    if style or not _reads_cells(spec, estimator):
+        is_from_config = all(isinstance(each.type, str) for _, _, each in spec.walk())
+        by_column = ColumnParameters(columns, dataset.info.columns, is_preprocessed, is_from_config)
+        for variant in variants:
+            by_column.rewrite(configured(variant, {}))
+
+    entry = task.models.get(spec.type) if isinstance(spec.type, str) else None
+    is_object = not isinstance(spec.type, str | type)
+    params = (changed_parameters(last_step(spec.type)) if is_object else {}) | assembler.params(spec)
     info = ModelInfo(
         kind="trained",
-        description=entry.description if entry else title(estimator),
-        parameters=parameter_texts(params if isinstance(kind, type) else changed_parameters(kind) | params),
-        preprocessing=DESCRIPTIONS[style] if style else None,
+        description=entry.description if entry else title(spec.type) if is_object else spec.name,
+        parameters=parameter_texts({key: value for key, value in params.items() if not any(specs_in(value))}),
+        preprocessing=style.description if style else None,
+        steps=outline(estimator),
         warnings=notes,
     )
-    columns = dataset.features if style else columns_to_train_on(estimator, dataset)
-    return PreparedModel(
-        estimator, info, columns, task.adapt(variants), entry_of(estimator, dataset), style, candidates
-    )
+    adapter, entry = task.adapt(variants), entry_of(estimator, dataset)
+    return PreparedModel(estimator, info, columns, adapter, entry, style, candidates, paths=paths, by_column=by_column)
 
 
-def _with_defaults(entry: ModelEntry, kind: type, settings: ModelConfig) -> dict[str, Any]:
-    """The config's parameters, over those that come with a short name."""
-    defaults, given = entry.defaults, settings.params | settings.search
-    if settings.preprocess is not False and all(each.keys().isdisjoint(given) for each in entry.safeguards):
-        defaults = defaults | next(
-            (each for each in entry.safeguards if each.keys() <= {*parameter_names(kind)[0]}), {}
-        )
-    return {key: value for key, value in defaults.items() if key not in settings.search} | settings.params
+def _reads_cells(spec: Spec, estimator: Any) -> bool:
+    """Whether it does its own preprocessing: a pipeline from Python, or steps that take columns or texts."""
+    objects = (each.type for _, _, each in spec.walk() if not isinstance(each.type, str | type))
+    takes_columns = any(is_a(part, "ColumnTransformer") for part in estimators_in(estimator))
+    return any(map(brings_its_preprocessing, objects)) or takes_columns or reads_documents(estimator)
 
 
 def _candidates(search: dict[str, list[Any]], seed: int) -> tuple[list[dict[str, Any]], list[str]]:
@@ -87,12 +109,3 @@ def _candidates(search: dict[str, list[Any]], seed: int) -> tuple[list[dict[str,
         raise ModelError(f"search spans more than {MOST_COMBINATIONS:,} combinations. List fewer values.")
     note = f"The search tried {MOST_CANDIDATES} of its {combinations:,} combinations, drawn at random."
     return list(ParameterSampler(search, MOST_CANDIDATES, random_state=seed)), [note]
-
-
-def _style(estimator: Any, preprocess: bool | None) -> Style | None:
-    if preprocess is False or (preprocess is None and brings_its_preprocessing(estimator)):
-        return None
-    if library_of(type(estimator)) in BOOSTING_DEFAULTS:
-        return "trees"
-    accepts = input_tags(estimator)
-    return "trees" if accepts.allow_nan else "positive" if accepts.positive_only else "scaled"

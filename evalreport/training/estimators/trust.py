@@ -11,12 +11,15 @@ from evalreport.core.errors import ModelError, did_you_mean
 from evalreport.core.versions import ESTIMATOR_LIBRARIES
 
 NEEDS_PERMISSION = "If you trust the config, pass --allow-code (in Python, allow_code=True)."
+STEP, PART = "transformer or sampler", "scikit-learn-style estimator"  # roles, beside "classifier" and the like
 
 # Parts of those libraries that hold no models, or whose import or use reaches beyond the process.
 _UNTRUSTED_MODULE = re.compile(
     r"test|^__|^_build|^(dask|spark|datasets|externals|callback|tracker|collective|federated|plotting|widget|eval)$"
 )
 _OUTSIDE_PARAMETER = re.compile(r"(^|_)(files?|dir|path|snapshot|memory|node|host|port|callbacks?|borders)(_|$)")
+# CatBoost takes null for yes, and a vectoriser can take each cell for the name of a file to read.
+_HARMLESS = {"allow_writing_files": (False,), "input": ("content",)}
 
 # XGBoost and LightGBM pass unknown keywords to their native code, where some name files and machines.
 _KEYWORDS = {
@@ -42,7 +45,7 @@ def is_trusted_module(name: str) -> bool:
 
 
 def import_estimator(path: str, role: str, *, allow_code: bool) -> type:
-    """The class at an import path. `role` is its estimator type, such as "classifier"."""
+    """The class at an import path. `role` is `STEP`, `PART` or an estimator type."""
     module_name, _, name = path.rpartition(".")
     untrusted = ModelError(f"{path} is not a {role} of {', '.join(ESTIMATOR_LIBRARIES)}. {NEEDS_PERMISSION}")
     if not (allow_code or is_trusted_module(module_name)):
@@ -56,7 +59,8 @@ def import_estimator(path: str, role: str, *, allow_code: bool) -> type:
     kind = getattr(module, name, None)
     if not _has_role(kind, role):
         options = [other for other, value in vars(module).items() if _has_role(value, role) and other[0] != "_"]
-        hint = did_you_mean(name, options) if options else "Name a class with fit and predict methods."
+        methods = "fit and transform" if role == STEP else "fit and predict"
+        hint = did_you_mean(name, options) if options else f"Name a class with {methods} methods."
         raise ModelError(f"{module_name} has no {role} named {name}. {hint}")
     assert isinstance(kind, type)
     if not (allow_code or is_trusted_module(kind.__module__)):
@@ -65,9 +69,17 @@ def import_estimator(path: str, role: str, *, allow_code: bool) -> type:
 
 
 def _has_role(kind: Any, role: str) -> bool:
-    if not (isinstance(kind, type) and hasattr(kind, "fit") and hasattr(kind, "predict")):
+    """scikit-learn's searches have none: their grids could set any parameter unchecked."""
+    if not isinstance(kind, type):
         return False
-    return library_of(kind) not in ESTIMATOR_LIBRARIES or any(role.title() in base.__name__ for base in kind.__mro__)
+    is_foreign = library_of(kind) not in ESTIMATOR_LIBRARIES
+    if role == STEP:
+        methods = ("fit_transform", "fit_resample", *["transform"] * is_foreign)
+        return any(hasattr(kind, method) for method in methods)
+    if role == PART:
+        return hasattr(kind, "fit") and (is_foreign or not hasattr(kind, "_run_search"))
+    predicts = hasattr(kind, "fit") and hasattr(kind, "predict")
+    return predicts and (is_foreign or any(role.title() in base.__name__ for base in kind.__mro__))
 
 
 def parameter_names(estimator: Any) -> tuple[list[str], bool]:
@@ -87,7 +99,8 @@ def parameter_names(estimator: Any) -> tuple[list[str], bool]:
 
 def refusal(kind: type, name: str, value: Any) -> str | None:
     """Why a config may not set this parameter, if it may not."""
-    if _OUTSIDE_PARAMETER.search(name) and name != "path_smooth" and value not in (None, False):
+    harmless = _HARMLESS.get(name, (None, False))
+    if (name in _HARMLESS or _OUTSIDE_PARAMETER.search(name)) and name != "path_smooth" and value not in harmless:
         return f"this parameter can reach files or other machines. {NEEDS_PERMISSION}"
     if library_of(kind) == "lightgbm" and name != "class_weight" and "=" in str(value):
         return f'LightGBM would read "=" in a value as a further parameter. {NEEDS_PERMISSION}'

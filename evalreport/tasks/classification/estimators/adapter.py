@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.dummy import DummyClassifier
 
 from evalreport.core.errors import ModelError
@@ -14,11 +15,16 @@ from evalreport.core.rows import Codes, Floats
 from evalreport.core.spelling import quoted_list
 from evalreport.protocols.estimator import Adapter
 from evalreport.tallies.sample import ClassOutput, ClassSample
-from evalreport.tasks.classification.estimators.labels import class_named, fitted_classes, labels_in, number_labels
+from evalreport.tasks.classification.estimators.labels import class_named, fitted_classes, labels_in, relabel
+from evalreport.tasks.classification.estimators.wrappers import with_labels, with_threshold
 from evalreport.tasks.classification.task import Classification
-from evalreport.training.estimators.inspection import parameters_of, values_of
+from evalreport.training.estimators.by_column import MONOTONE
+from evalreport.training.estimators.inspection import estimators_in, is_a, members, parameters_of, values_of
+from evalreport.training.estimators.trust import library_of
 
 MOST_CLASSES_NAMED = 10
+
+_BY_ORDER = ("scale_pos_weight", "priors", "class_prior", *MONOTONE)  # parameters that know a class by its place
 
 
 @dataclass
@@ -29,6 +35,7 @@ class ClassifierAdapter(Adapter):
     abilities: set[str]
     classes: Codes  # the dataset's class for each of the estimator's
     is_fitted: bool = False  # it came fitted, and so answers in labels of its own
+    in_own_labels: bool = False  # it is told the user's labels in place of numbers
     named: dict[Any, int] = field(default_factory=dict)  # the class of each label in parameters such as class_weight
 
     @classmethod
@@ -51,13 +58,34 @@ class ClassifierAdapter(Adapter):
         classes = fitted_classes(list(estimator.classes_), meant, task)
         return cls(task, _abilities(estimator, len(classes)), classes, is_fitted=True)
 
-    def for_fit(self, estimator: Any, sample: ClassSample) -> tuple[Self, Codes]:
+    def for_fit(self, estimator: Any, sample: ClassSample) -> tuple[Self, NDArray[Any]]:
         """Only the classes that have training rows are numbered."""
         classes = self._present(sample)
         number = np.full(sample.n_classes, -1)
         number[classes] = np.arange(len(classes))
-        number_labels(estimator, {label: int(number[code]) for label, code in self.named.items() if number[code] >= 0})
-        return replace(self, classes=classes), number[sample.truth]
+        told = self.task.own_labels if self.in_own_labels else number
+        relabel(estimator, {label: told.item(code) for label, code in self.named.items() if number[code] >= 0})
+        return replace(self, classes=classes), told[sample.truth]
+
+    def for_export(self, estimator: Any) -> Self:
+        """It is told the user's labels, unless it takes only numbers or the classes' order means something to it."""
+        order, parts = self.task.own_labels.argsort(), estimators_in(estimator)
+        takes_numbers = any(library_of(type(part)) in ("xgboost", "catboost") for part in parts)
+        renumbers = bool(self.named) and any(members(part) and not is_a(part, "Pipeline") for part in parts)
+        goes_by_order = any(value is not None for key in _BY_ORDER for value in values_of(estimator, key))
+        if takes_numbers or renumbers or (goes_by_order and not np.array_equal(order, self.classes)):
+            return self
+        return replace(self, classes=order, in_own_labels=True)
+
+    def exported(self, estimator: Any, threshold: float | None) -> Any:
+        """It answers in the user's labels."""
+        labels, positive = self.task.own_labels, self.task.positive
+        is_probability = hasattr(estimator, "predict_proba")
+        if not (self.in_own_labels or np.array_equal(labels[self.classes].astype(str), estimator.classes_.astype(str))):
+            estimator = with_labels(estimator, labels[self.classes], is_probability=is_probability)
+        if threshold is None or positive is None:
+            return estimator
+        return with_threshold(estimator, threshold, labels.item(positive), is_probability=is_probability)
 
     def answer(self, estimator: Any, matrix: Any, need: str | None = None) -> ClassOutput:
         """The model's own predictions, and its scores if it has them."""
@@ -66,6 +94,11 @@ class ClassifierAdapter(Adapter):
             score = self._by_class(self._own_scores(estimator, matrix, is_probability), is_probability)
         wants_labels = need in (None, "labels") or score is None
         return ClassOutput(self._own_labels(estimator, matrix) if wants_labels else None, score, is_probability)
+
+    @property
+    def direction(self) -> int:
+        """Libraries constrain the probability of their second class."""
+        return -1 if self.task.positive == self.classes[0] else 1
 
     def without_features(self) -> tuple[Any, str]:
         """A model of the class shares."""
@@ -93,9 +126,9 @@ class ClassifierAdapter(Adapter):
         return self.classes[sample.stratum_rows()[self.classes] > 0]
 
     def _own_labels(self, estimator: Any, matrix: Any) -> Codes:
-        known = estimator.classes_ if self.is_fitted else np.arange(len(self.classes))
+        known = estimator.classes_ if self.is_fitted or self.in_own_labels else np.arange(len(self.classes))
         places = pd.Index(known).get_indexer(pd.Index(np.ravel(estimator.predict(matrix))))
-        if len(places) != len(matrix) or (places < 0).any():
+        if len(places) != _rows(matrix) or (places < 0).any():
             raise ModelError("predict did not give one of the model's classes for each row.")
         return self.classes[places]
 
@@ -105,7 +138,7 @@ class ClassifierAdapter(Adapter):
         scores = np.asarray(getattr(estimator, method)(matrix), dtype=float)
         if scores.ndim == 1:
             scores = np.column_stack([1 - scores if uses_probability else -scores, scores])
-        if scores.shape != (len(matrix), len(self.classes)):
+        if scores.shape != (_rows(matrix), len(self.classes)):
             raise ModelError(f"{method} gave an array of shape {scores.shape}, not a column for each class.")
         if not np.isfinite(scores).all() or (uses_probability and np.abs(scores - 0.5).max() > 0.5 + 1e-6):
             raise ModelError(f"{method} gave values that are missing or out of range. Check the model's params.")
@@ -119,7 +152,14 @@ class ClassifierAdapter(Adapter):
         return scores if self.task.positive is None else scores[:, self.task.positive].copy()
 
 
+def _rows(matrix: Any) -> int:
+    return len(matrix) if isinstance(matrix, list) else int(matrix.shape[0])
+
+
 def _abilities(estimator: Any, n_classes: int) -> set[str]:
+    is_calibration = is_a(estimator, "CalibratedClassifierCV") and estimator.estimator is not None
+    if is_calibration and "scores" not in _abilities(estimator.estimator, n_classes):
+        return {"labels"}
     if hasattr(estimator, "predict_proba"):
         return {"labels", "scores", "probabilities"}
     scores_pairs = n_classes > 2 and "ovo" in values_of(estimator, "decision_function_shape")

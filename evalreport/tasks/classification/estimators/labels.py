@@ -49,10 +49,10 @@ def labels_in(key: str, value: Any) -> list[Any]:
     return [value] if name in LABEL_PARAMETERS and value is not None else []
 
 
-def number_labels(estimator: Any, numbers: dict[Any, int]) -> None:
-    """Put each class's number in place of its label, in every parameter that names classes."""
+def relabel(estimator: Any, told: dict[Any, Any]) -> None:
+    """Put what the estimator is told of each class in place of its label, in every parameter that names classes."""
     for key, value in parameters_of(estimator).items():
         if labels_in(key, value) and isinstance(value, dict):
-            estimator.set_params(**{key: {numbers[label]: value[label] for label in value if label in numbers}})
+            estimator.set_params(**{key: {told[label]: value[label] for label in value if label in told}})
         elif labels_in(key, value):
-            estimator.set_params(**{key: numbers.get(value, value)})
+            estimator.set_params(**{key: told.get(value, value)})

@@ -1,0 +1,101 @@
+"""A trained model, refitted on every row, as one scikit-learn pipeline that needs nothing of evalreport."""
+
+import pickle
+import warnings
+from dataclasses import dataclass, replace
+from operator import methodcaller
+from typing import Any
+
+import cloudpickle
+import numpy as np
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from evalreport.core.errors import ConfigError, EvalReportError, ModelError, did_you_mean
+from evalreport.training.estimators.inspection import reads_documents, values_of
+from evalreport.training.estimators.messages import parameter_texts
+from evalreport.training.estimators.prepared import PreparedModel
+from evalreport.training.export.cells import READ, cell_reader, column_picker
+from evalreport.training.fitting import Fit, TrainingSet
+from evalreport.training.jobs import _isolated as isolated
+from evalreport.training.predictions import Predictions
+from evalreport.training.trainer import Trainer
+from evalreport.training.tuning import tune
+
+ROWS_CHECKED = 200
+
+
+@dataclass(frozen=True)
+class Exported:
+    """A refitted model."""
+
+    name: str
+    pipeline: Pipeline
+    rows: int
+    threshold: float | None  # where the config's rule decides
+
+
+def refit_for_export(predictions: Predictions, name: str) -> Exported:
+    """The model of this name, with its search run again on all the rows."""
+    trainer, runs = predictions.trainer, predictions.models
+    trained = [other for other, run in runs.items() if run.info.kind == "trained"]
+    if trainer is None or name not in trained:
+        raise ConfigError(f'no trained model is named "{name}". {did_you_mean(name, trained)}')
+    work, model = trainer.work, trainer.models[name]
+    threshold = runs[name].threshold if trainer.config.threshold else None
+    try:
+        with isolated(work.seed):
+            chosen, tuned, _ = tune(work, model, work.rows) if model.candidates else ({}, None, [])
+            if tuned is not None and any(each != parameter_texts(chosen) for each in runs[name].info.chosen):
+                threshold = tuned  # the report's is for scores of other parameters
+            model = replace(model, adapter=model.adapter.for_export(model.variant(chosen)))
+            fit = TrainingSet(work, model, work.rows).fit(chosen)
+            steps = [*_input_steps(trainer, fit), ("model", fit.adapter.exported(fit.estimator, threshold))]
+            pipeline = pickle.loads(cloudpickle.dumps(Pipeline(steps)))  # which sheds the splitters that know the rows
+            _verify(trainer, fit, pipeline)
+    except (EvalReportError, MemoryError):
+        raise
+    except Exception as error:
+        message = f"it could not be refitted on all rows. {trainer.censor.error(f'{type(error).__name__}: {error}')}"
+        raise ModelError(trainer.config.origin.describe(trainer.config.model_location(name), message)) from error
+    return Exported(name, pipeline, len(work.rows.index), threshold)
+
+
+def _input_steps(trainer: Trainer, fit: Fit) -> list[tuple[str, Any]]:
+    """From a table to what the estimator was fitted on."""
+    model, dataset = fit.model, trainer.dataset
+    frame = _table(trainer, model)
+    if dataset.frame_as_given is not None and not model.style:
+        reader = column_picker(frame)
+    else:
+        text = model.style.text if model.style else model.columns * reads_documents(model.estimator)
+        reader = cell_reader(frame, text, trainer.config.dataset.missing)
+    if model.style:
+        return [(READ, reader), ("preprocess", fit.preprocessing)]
+    functions: list[Any] = []
+    if reads_documents(model.estimator):
+        functions = [methodcaller("astype", "string"), methodcaller("fillna", ""), np.ravel]
+    elif not values_of(model.estimator, "steps"):
+        texts = {name: "category" for name, dtype in frame.dtypes.items() if dtype.kind == "O"}
+        is_numeric = all(dtype.kind in "biuf" for dtype in frame.dtypes)
+        functions = [methodcaller("astype", "float64"), np.asarray] if is_numeric else [methodcaller("astype", texts)]
+    return [(READ, reader), *((f"convert {at + 1}", FunctionTransformer(it)) for at, it in enumerate(functions))]
+
+
+def _table(trainer: Trainer, model: PreparedModel) -> Any:
+    frame = trainer.dataset.frame if model.style else trainer.work.frame
+    assert frame is not None
+    return frame[model.columns]
+
+
+def _verify(trainer: Trainer, fit: Fit, pipeline: Pipeline) -> None:
+    """The pipeline must answer as the fit does, whichever other rows come with a row."""
+    frame = _table(trainer, fit.model)
+    some = np.unique(np.linspace(0, len(frame) - 1, ROWS_CHECKED).astype(int))
+    for rows in (some, some[-2:]):
+        with warnings.catch_warnings(action="ignore"):
+            expected = fit.answer(trainer.work.inputs(fit.model, rows))
+            found = fit.adapter.answer(fit.estimator, pipeline[:-1].transform(frame.take(rows)))
+            pipeline.predict(frame.take(rows))
+        if not all(np.allclose(values, found.arrays[key], atol=1e-6) for key, values in expected.arrays.items()):
+            raise ValueError("outside evalreport it would read its columns differently. Add preprocess: true.")
