@@ -43,6 +43,7 @@ def sources(folder, write, monkeypatch):
     long = loans.melt(["loan", "defaulted", "region"], ["scorecard", "boosted"], "model_name", "p")
     for name, rows in long.groupby("model_name"):
         write(f"scored/model_name={name}/part-0.parquet", rows[["loan", "region", "p"]])
+    write("tickets.csv", pd.DataFrame({"complaint": loans.Job + " worker", "escalated": loans.defaulted}))
     write("outcomes.csv", loans[["loan", "defaulted"]][10:])
     with closing(sqlite3.connect(folder / "warehouse.db")) as database:
         long.to_sql("scores", database, index=False)

@@ -1,5 +1,8 @@
 """One fit of one model, and its answers for other rows."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -91,9 +94,19 @@ class TrainingSet:
             drawn = drawn_by_weight(self.strata, self.weight, self.seed)
             matrix = matrix.iloc[drawn] if isinstance(matrix, pd.DataFrame) else matrix[drawn]
             truth, rows, notes = truth[drawn], with_copies_grouped(rows, drawn), [RESAMPLED]
-        with inner_splits(estimator, rows, truth, self.seed, notes), routed(estimator, options):
+        with inner_splits(estimator, rows, truth, self.seed, notes), routed(estimator, options), _quiet_selectors():
             estimator.fit(matrix if model.style else _as_it_is(model, matrix), truth, **options or {})
         return Fit(model, estimator, adapter, self.preprocessing, notes)
+
+
+@contextmanager
+def _quiet_selectors() -> Iterator[None]:
+    """A rare category is constant in some inner fold. The selectors rank it last, which needs no remark."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", "Features .* are constant|invalid value", module=r"sklearn\.feature_selection"
+        )
+        yield
 
 
 def transformed(model: PreparedModel, preprocessing: Any, inputs: pd.DataFrame) -> Any:
