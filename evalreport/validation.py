@@ -98,14 +98,15 @@ def _metric_problems(values: dict[str, Any], origin: Origin, task: type[Task]) -
         if (metric := _mapping(gate).get("metric")) not in functions and str(metric).strip().lower() != "rows":
             named["gates", at, "metric"] = metric
     named["threshold", "maximize"] = _mapping(values.get("threshold")).get("maximize")
+    has_costs = _mapping(values.get("threshold")).get("costs") is not None
     for location, metric in named.items():
-        if isinstance(metric, str) and (problem := _metric_problem(metric.strip(), location, origin, task)):
+        if isinstance(metric, str) and (problem := _metric_problem(metric.strip(), location, origin, task, has_costs)):
             yield location, problem
     if len(set(functions)) < len(functions):
         yield ("metrics",), "two functions share a name. Give each its own __name__."
 
 
-def _metric_problem(name: str, location: Location, origin: Origin, task: type[Task]) -> str | None:
+def _metric_problem(name: str, location: Location, origin: Origin, task: type[Task], has_costs: bool) -> str | None:
     is_objective = location[0] == "threshold"
     if ":" in name and not origin.allow_code:
         return f"the custom metric {name} runs code. If you trust it, pass --allow-code."
@@ -115,7 +116,12 @@ def _metric_problem(name: str, location: Location, origin: Origin, task: type[Ta
         metric = task.catalogue.find(name)
     except ConfigError as error:
         return str(error)
-    return task.objective_problem(metric) if is_objective else None
+    if is_objective:
+        return task.objective_problem(metric)
+    if metric.definition.needs_costs and not has_costs:
+        example = "threshold: {costs: {false_positive: 1, false_negative: 5}}"
+        return f"{name} needs to know what each mistake costs. Add {example}, with numbers or columns."
+    return None
 
 
 def _section_problems(values: dict[str, Any], origin: Origin) -> Problems:
@@ -180,7 +186,7 @@ def _limit_problems(gate: GateConfig, config: Config, task: type[Task]) -> Itera
     for rule in gate.given("min", "max"):
         if info.minimum is not None and not info.minimum <= getattr(gate, rule) <= (info.maximum or math.inf):
             span = f"runs from {info.minimum:g} to {info.maximum:g}" if info.maximum else "is never negative"
-            yield rule, f"{gate.metric} {span}. Write 80% as 0.8."
+            yield rule, f"{gate.metric} {span}.{' Write 80% as 0.8.' if info.maximum else ''}"
     for rule in gate.given("max_drop", "margin") if info.minimum is not None and info.maximum is not None else ():
         if getattr(gate, rule) > (width := (info.maximum or 0) - (info.minimum or 0)):
             yield rule, f"{gate.metric} cannot move by more than {width:g}. Write 2 points as 0.02."

@@ -56,6 +56,14 @@ class Arrays:
             return [each if are_names(each) else self.add("slice", each) for each in slices]
         return [self.add("slice", slices)]
 
+    def add_costs(self, threshold: Any) -> tuple[Any, list[str]]:
+        """A threshold's config with its arrays of costs replaced by the names of columns, and those names."""
+        if not (isinstance(threshold, Mapping) and isinstance(costs := threshold.get("costs"), Mapping)):
+            return threshold, []
+        arrays = {kind: it for kind, it in costs.items() if not isinstance(it, str) and _is_sized(it)}
+        names = {kind: self.add(f"{kind} cost", values) for kind, values in arrays.items()}
+        return {**threshold, "costs": {**costs, **names}}, list(names.values())
+
     def not_features(self, names: list[Any]) -> list[str]:
         """Those of `names` that did not come with the features."""
         return [name for name in names if isinstance(name, str) and name not in self._features]
@@ -121,6 +129,10 @@ def _are_lists_of_objects(values: Any) -> bool:
     """Whether each row is a list of labels with their values, which is one cell and not a row of a matrix."""
     first = values[0] if isinstance(values, list | tuple) and values else None
     return isinstance(first, list | tuple) and bool(first) and isinstance(first[0], Mapping)
+
+
+def _is_sized(values: Any) -> bool:
+    return hasattr(values, "__len__") and getattr(values, "ndim", 1) > 0
 
 
 def _own_name(values: Any) -> str | None:

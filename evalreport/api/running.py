@@ -118,6 +118,7 @@ def evaluate(
             )
     roles = {"weight": weight, "group": group, "time": time}
     slice_names = [] if slices is None else arrays.add_slices(slices)
+    threshold, cost_names = arrays.add_costs(threshold)
     given = {role: values for role, values in roles.items() if values is not None}
     dataset = {role: values is not False and arrays.add(role, values) for role, values in given.items()} | {
         "target": arrays.target,
@@ -125,7 +126,7 @@ def evaluate(
         "positive": positive,
         "classes": None if classes is None else list(classes),
         "labels": labels or {},
-        "exclude": arrays.not_features(slice_names),
+        "exclude": arrays.not_features([*slice_names, *cost_names]),
     }
     config = {"dataset": dataset, "models": named, "slices": slice_names, "metrics": metrics, "threshold": threshold}
     return run(config | settings, arrays.columns, allow_code=allow_code, jobs=jobs)

@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from evalreport.config.origin import Location, Origin
 from evalreport.config.schema import Config, mapping_at, model_name
+from evalreport.config.threshold import ThresholdConfig
 from evalreport.config.yaml_values import NULLS, parse_yaml, read_yaml
 from evalreport.core.errors import ConfigError, did_you_mean
 
@@ -80,8 +81,9 @@ def _override(values: dict[str, Any], setting: str, origin: Origin) -> None:
         if isinstance(holder, list) and not (key.isdecimal() and int(key) < len(holder)):
             raise ConfigError(f"--set {setting}: expected a place in the list, from 0 to {len(holder) - 1}.")
         step: Any = int(key) if isinstance(holder, list) else key
-        if (mapping := mapping_at(location)) and mapping.is_one_of and step not in holder and text.strip() not in NULLS:
-            holder.clear()
+        if mapping_at(location) is ThresholdConfig and isinstance(holder, dict) and text.strip() not in NULLS:
+            for displaced in ThresholdConfig.displaced_by(key):
+                holder.pop(displaced, None)
         location = (*location, step)
         if len(location) < len(keys):
             inner = holder[step] if isinstance(holder, list) else holder.get(step)

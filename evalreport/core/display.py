@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Protocol
 
 UNDEFINED = "undefined"
+COST_TITLE = "cost per row"  # by which results tell that metric, however a config spells it
 MOST_DECIMALS = 6
 LONGEST_NAME = 60
 # Control characters, line separators and direction overrides. Some of them abort the chart renderer.
@@ -34,18 +35,21 @@ def _fixed(value: float, decimals: int, ends: tuple[int, ...], spare: int = 2) -
     return f"{value:,.{decimals}f}".replace("-", "−")
 
 
-def _decimals(value: float, bounds: Interval | None) -> int:
-    """Three decimals, fewer for large values, and more for a narrow interval."""
+def decimals_of(value: float, bounds: Interval | None = None) -> int:
+    """Three decimals, fewer for large values, and more for an interval that is narrow or lies near 0."""
     decimals = max(0, 4 - len(f"{abs(value):.0f}"))
     if bounds is not None and bounds.low is not None and bounds.high is not None and bounds.high - bounds.low > 1e-9:
-        while decimals < MOST_DECIMALS and round(bounds.low, decimals) == round(bounds.high, decimals):
+        reach = max(abs(bounds.low), abs(bounds.high))  # it gets two significant digits
+        while decimals < MOST_DECIMALS and (
+            round(bounds.low, decimals) == round(bounds.high, decimals) or reach < 10 ** (1 - decimals)
+        ):
             decimals += 1
     return decimals
 
 
 def number(value: float | None, bounds: Interval | None = None) -> str:
     """A metric's value, to the precision of its interval."""
-    return UNDEFINED if value is None else _fixed(value, _decimals(value, bounds), ends=(0, 1), spare=1)
+    return UNDEFINED if value is None else _fixed(value, decimals_of(value, bounds), ends=(0, 1), spare=1)
 
 
 def signed(value: float | None, bounds: Interval | None = None) -> str:
@@ -91,6 +95,16 @@ def count(value: float) -> str:
     if abs(value) >= 100 or value == round(value):
         return f"{value:,.0f}"
     return _fixed(value, 1 if abs(value) >= 1 else 3, ends=(0,))
+
+
+def exact(value: float) -> str:
+    """A number that the config gave, with all its digits."""
+    return f"{value:,.12g}" if not 0 < abs(value) < 1e-4 else f"{value:.15f}".rstrip("0")
+
+
+def price(cost: float | str) -> str:
+    """What a mistake costs: a number, or the column that holds each row's own."""
+    return f"the row's “{shorten(cost)}”" if isinstance(cost, str) else exact(cost)
 
 
 def plural(amount: float, noun: str, nouns: str | None = None) -> str:

@@ -116,7 +116,7 @@ def method_for(method: str, scored: Scored) -> str:
 def _is_fixed(metric: Metric, scored: Scored) -> bool:
     """Whether a constant answer has this value whatever the shares of the strata, as with its ROC AUC of 0.5."""
     present = np.flatnonzero(scored.stratum_rows)
-    if len(present) < 2 or not metric.definition.takes_weights:
+    if len(present) < 2 or metric.definition.has_units or not metric.definition.takes_weights:
         return False
     rows = scored.cached(_is_fixed, lambda: np.array([(scored.sample.strata == each).argmax() for each in present]))
     sample, output = replace(scored.sample.take(rows), group=None, period=None, repeats=1), scored.output.take(rows)

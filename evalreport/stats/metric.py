@@ -27,6 +27,7 @@ class Definition:
     ideal: float | None = None  # for "nearer"; otherwise the better end of the range
     effect_size: float = 0.02  # the smallest difference that matters,
     has_units: bool = False  # as a share of the value, if that is in the target's units
+    needs_costs: bool = False  # the config must say what mistakes cost
     method: str = "delta"  # the name of its interval
     per_part: bool = False  # it is of one part against the rest, and so takes `_macro`, `_micro` and `_weighted`
     by_fold: bool = False  # cross-validation averages it over folds, since scores of different fits have other scales,
@@ -34,6 +35,7 @@ class Definition:
     depends_on_fit: bool = True  # the training rows move it as much as the test rows do, which shared folds cannot show
     takes_weights: bool = True  # even where the data has none
     paired_test: Callable[[Any, Any], Any] | None = None  # two `PairedSide`s to a `Difference`; else the delta method
+    variance_growth: Callable[[Any, Any], float] | None = None  # of a skewed difference, from two `Scored`: see `TTest`
     not_against_constant: str | None = None  # why a test against a constant answer would mislead
 
     def smallest_gap(self, level: float) -> float:

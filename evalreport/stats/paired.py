@@ -44,12 +44,16 @@ class Variance(NamedTuple):
 
 @dataclass(frozen=True)
 class TTest:
-    """A difference that must stand out from each of several estimates of its variance."""
+    """A difference that must stand out from each of several estimates of its variance.
+
+    A skewed one must pass a score test too: on its long side, the variance is that of the value under test.
+    """
 
     value: float
     test: str
     variances: list[Variance]
     widest: float = math.inf  # the metric's range
+    growth: float = 0.0  # the slope of the variance in the difference; its sign says which side is long
 
     @property
     def variance(self) -> float:
@@ -59,12 +63,18 @@ class TTest:
     @property
     def p_value(self) -> float:
         """The largest of their p-values."""
-        return max(two_sided_p(self.value / math.sqrt(v), freedom) for v, freedom in self.variances if v > 0)
+        plain = (two_sided_p(self.value / math.sqrt(v), freedom) for v, freedom in self.variances if v > 0)
+        gained = max(-self.value * self.growth, 0.0)
+        return max(*plain, two_sided_p(self.value / math.sqrt(self.variance + gained)) if gained else 0.0)
 
     def bounds(self, confidence: float = CONFIDENCE) -> tuple[float, float]:
         """The widest of their intervals."""
         half = max(critical_value(confidence, freedom) * math.sqrt(v) for v, freedom in self.variances)
-        return max(self.value - half, -self.widest), min(self.value + half, self.widest)
+        z = critical_value(confidence)
+        shift = z * abs(self.growth) / 2
+        long = max(half, z * (shift + math.sqrt(self.variance + shift**2)))
+        below, above = (long if self.growth * side > 0 else half for side in (-1, 1))
+        return max(self.value - below, -self.widest), min(self.value + above, self.widest)
 
 
 class PairedSide:
@@ -122,7 +132,8 @@ def t_test(a: PairedSide, b: PairedSide, name: str, variances: list[Variance]) -
     """The pair's difference, held to some estimates of its variance."""
     info = a.metric.info(a.scored.default_average)
     widest = math.inf if info.minimum is None or info.maximum is None else info.maximum - info.minimum
-    return TTest(a.value - b.value, name, variances, widest)
+    growth = a.metric.definition.variance_growth
+    return TTest(a.value - b.value, name, variances, widest, growth(a.scored, b.scored) if growth else 0.0)
 
 
 def delta_test(a: PairedSide, b: PairedSide, is_near_perfect: bool = False) -> TTest:
@@ -161,7 +172,8 @@ def _corrected_variance(a: PairedSide, b: PairedSide, test_to_train: float) -> V
 def row_variance(a: PairedSide, b: PairedSide) -> Variance:
     """On independent rows, with Satterthwaite's degrees of freedom: few when few rows carry the difference."""
     sample, cells = a.scored.sample, a.expansion.cells
-    if b.scored.is_constant and b.scored.has_exact_strata and not a.expansion.is_jackknife:
+    is_exact = b.scored.has_exact_strata(a.metric.definition.has_units)
+    if b.scored.is_constant and is_exact and not a.expansion.is_jackknife:
         # A constant answer moves with the stratum alone, so the pair needs no pass over the rows.
         other = b.expansion
         pull = np.bincount(other.cells.strata, other.slope * other.cells.weight, sample.n_strata)

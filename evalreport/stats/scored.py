@@ -1,8 +1,11 @@
 """One model's output beside the truth, with what all its metrics share."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self, TypeVar, cast
+
+import numpy as np
 
 from evalreport.core.rows import Codes, Floats, Output, Rows, rows_by_code
 from evalreport.stats.design import Design
@@ -15,8 +18,6 @@ class Scored:
 
     No tally refers back to its owner, so the arrays of a large test set are freed without the garbage collector.
     """
-
-    has_exact_strata = False  # the rows of a stratum all have the same truth
 
     def __init__(self, sample: Rows, output: Output, is_refitted: bool = True) -> None:
         self.sample, self.output = sample, output
@@ -32,6 +33,10 @@ class Scored:
     def default_average(self) -> str | None:
         """How a metric of one part is averaged when its name does not say."""
         return None
+
+    def has_exact_strata(self, in_units: bool) -> bool:
+        """Whether the rows of a stratum are all alike to a metric, which may be one in units such as money."""
+        return False
 
     @property
     def parts(self) -> Sequence["Scored"]:
@@ -80,6 +85,12 @@ class Scored:
     def take(self, index: Codes) -> Any:
         """Some of the rows, as a single test set."""
         return self.of(self.sample.take(index), self.output.take(index))
+
+    def standardised_to(self, other: Self) -> Any:
+        """These rows, weighted to the other's shares of the strata (indirect standardisation)."""
+        weight = (other.stratum_weight / np.maximum(self.stratum_weight, 1e-300))[self.sample.strata]
+        weight = weight if self.sample.weight is None else weight * self.sample.weight
+        return self.of(replace(self.sample, weight=weight), self.output)
 
     @property
     def folds(self) -> list[Self]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from evalreport.core.rows import Codes, Floats, Output, Rows
 
 
@@ -11,6 +13,9 @@ class ClassSample(Rows):
 
     positive: int | None = None  # set for two classes, and only then
     names: tuple[str, ...] = ()  # of the classes; only custom metrics are told them
+    # What a mistake costs, if that is known: in a row of each of two classes, or else in each row.
+    prices: tuple[float, float] | None = None
+    stake: Floats | None = None
 
     @property
     def truth(self) -> Codes:
@@ -22,6 +27,18 @@ class ClassSample(Rows):
         """Those without rows included."""
         return self.n_strata
 
+    @property
+    def exposure(self) -> Floats:
+        """What each row adds to the total cost if it is a mistake."""
+        stake = np.array(self.prices)[self.truth] if self.stake is None else self.stake
+        return stake if self.weight is None else stake * self.weight
+
+    def class_exposure(self) -> Floats:
+        """What each class would cost if all its rows were mistakes."""
+        if self.stake is None:
+            return np.asarray(self.stratum_weight() * np.array(self.prices))
+        return np.bincount(self.truth, self.exposure, 2).astype(float)
+
 
 @dataclass(frozen=True)
 class ClassOutput(Output):
@@ -30,6 +47,7 @@ class ClassOutput(Output):
     predicted: Codes | None = None  # the number of classes stands for an answer that is none of them
     score: Floats | None = None  # finite. Two classes: (rows,), for the positive class. More: (rows, classes)
     is_probability: bool = False
+    flagged_at_random: float | None = None  # the baseline under a budget is priced as if it drew this share of rows
 
     def lacks(self, need: str) -> str | None:
         """A need is labels, scores or probabilities."""

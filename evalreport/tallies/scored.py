@@ -25,7 +25,6 @@ class ClassScored(Scored):
 
     sample: ClassSample
     output: ClassOutput
-    has_exact_strata = True
 
     @classmethod
     def of(cls, sample: ClassSample, output: ClassOutput, is_refitted: bool = True) -> "ClassScored":
@@ -41,6 +40,18 @@ class ClassScored(Scored):
     def default_average(self) -> str:
         """Of two classes, the positive one alone counts."""
         return "positive" if self.is_binary else "macro"
+
+    def has_exact_strata(self, in_units: bool) -> bool:
+        """The rows of a class differ only in what a mistake costs, if each has its own cost."""
+        return not in_units or self.sample.stake is None
+
+    def standardised_to(self, other: "ClassScored") -> "ClassScored":
+        """Rows that have their own costs are also scaled to the other's mean cost in each class."""
+        like: ClassScored = super().standardised_to(other)
+        if (stake := like.sample.stake) is None:
+            return like
+        scale = other.sample.class_exposure() / np.where((own := like.sample.class_exposure()) > 0, own, np.inf)
+        return self.of(replace(like.sample, stake=stake * scale[like.sample.truth]), like.output)
 
     @property
     def is_binary(self) -> bool:

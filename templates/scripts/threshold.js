@@ -1,4 +1,4 @@
-// The threshold slider. It reads the exact counts that the cost chart is drawn from.
+// The threshold slider. It reads the exact counts and sums that the cost chart is drawn from.
 
 const amount = (value) => value.toLocaleString("en", { maximumFractionDigits: value >= 100 ? 0 : value >= 1 ? 1 : 4 });
 
@@ -23,7 +23,7 @@ function activateExplorer(explorer) {
   const [picker, slider, alarmField, missField] = ["model", "place", "alarmCost", "missCost"].map(field);
   const price = (input) => Math.max(0, input.valueAsNumber || 0);
   const costAt = (model, place) =>
-    price(alarmField) * model.alarms[place] + price(missField) * (model.positives - model.hits[place]);
+    price(alarmField) * model.alarmUnits[place] + price(missField) * model.missUnits[place];
   let redraw;
 
   function update() {

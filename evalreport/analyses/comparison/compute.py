@@ -43,15 +43,23 @@ def compute(context: Context) -> None:
     results.winner, results.optimism = results.ahead_of_all(context.leading.name), optimism(context)
 
 
+def against_baseline(context: Context, metric: Metric) -> list[Comparison]:
+    """Each model against the baseline by a metric that is not listed, just as it would be if it were."""
+    sides = {model: PairedSide(metric, scored) for model, scored in context.scored.items()}
+    pairs = [_test(context.pairs, sides, metric, model, BASELINE) for model in context.leaderboard]
+    _judge_by_holm([pair for pair in pairs if pair.found], sides)
+    return [pair.result for pair in pairs]
+
+
 def _comparisons(context: Context, tests: Pairs) -> list[Comparison]:
     """Two questions, each adjusted for its number of tests: which model is best, and which beat the baseline."""
     found = []
     for metric in context.metrics:
         sides = {model: PairedSide(metric, scored) for model, scored in context.scored.items()}
         among = [_test(tests, sides, metric, *pair) for pair in combinations(context.leaderboard, 2)]
-        against_baseline = [_test(tests, sides, metric, model, BASELINE) for model in context.leaderboard]
+        with_baseline = [_test(tests, sides, metric, model, BASELINE) for model in context.leaderboard]
         if metric.definition.by_fold:
-            _doubt_the_unskilled(tests, among, against_baseline)
+            _doubt_the_unskilled(tests, among, with_baseline)
         leader = _leader(context, metric, sides)
         with_leader = [pair for pair in among if leader in (pair.result.a, pair.result.b)]
         if metric is context.leading and all(pair.p_value < ALPHA for pair in with_leader):
@@ -63,7 +71,7 @@ def _comparisons(context: Context, tests: Pairs) -> list[Comparison]:
         if with_leader and all(pair.p_value < ALPHA and not pair.doubt for pair in with_leader):
             for pair in with_leader:
                 _judge(pair, sides, max(each.p_value for each in with_leader), ALPHA)
-        for family in (among, against_baseline):
+        for family in (among, with_baseline):
             _judge_by_holm([pair for pair in family if pair.found and pair.result.p_adjusted is None], sides)
             found += [pair.result for pair in family]
     return found
@@ -90,10 +98,10 @@ def _test(tests: Pairs, sides: dict[str, PairedSide], metric: Metric, a: str, b:
     return pair
 
 
-def _doubt_the_unskilled(tests: Pairs, among: list[_Pair], against_baseline: list[_Pair]) -> None:
+def _doubt_the_unskilled(tests: Pairs, among: list[_Pair], with_baseline: list[_Pair]) -> None:
     """A learner of noise fits the luck of the rows, which every fold shares: the folds' test then rejects too often."""
-    skilled = {pair.result.a for pair in against_baseline if pair.p_value < ALPHA and (pair.result.difference or 0) > 0}
-    tested = {pair.result.a for pair in against_baseline if pair.found}
+    skilled = {pair.result.a for pair in with_baseline if pair.p_value < ALPHA and (pair.result.difference or 0) > 0}
+    tested = {pair.result.a for pair in with_baseline if pair.found}
     for pair in among:
         both = {pair.result.a, pair.result.b}
         if tests.trained(*both) and both <= tested - skilled:

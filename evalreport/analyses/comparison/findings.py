@@ -11,7 +11,7 @@ from evalreport.stats.measure import estimate
 
 
 def no_better_than_baseline(context: Context, results: Results) -> Alarms:
-    metric, baseline = context.leading, estimate(context.leading, context.scored[BASELINE]).value
+    metric, blind = context.leading, estimate(context.leading, context.scored[BASELINE])
     of_decisions = context.task.metric(list(context.task.chance)[-1])
     ahead = {pair.ahead for pair in results.comparisons if (pair.b, pair.metric) == (BASELINE, metric.name)}
     for model in results.leaderboard:
@@ -28,12 +28,13 @@ def no_better_than_baseline(context: Context, results: Results) -> Alarms:
             yield of_model(results, model, f"The labels of {name} are worse than chance: {of_labels}.", "critical")
         elif labels == 0 and metric.needs == of_decisions.needs and model in ahead:  # a coin beats the baseline on F1
             yield of_model(results, model, f"The labels of {name} are not shown to be better than chance: {of_labels}.")
-        elif baseline is not None and own.value is not None and model not in ahead:
+        elif (baseline := blind.value) is not None and own.value is not None and model not in ahead:
             worst = min(metric.merit(end) for end in (own.low, own.value, own.high) if end is not None)
             if worst <= metric.merit(baseline):
                 message = (
                     f"{name} {'has some skill, but ' if skill else ''}is not shown to beat the no-skill baseline on "
-                    f"{results.metric_info[metric.name].title}: {with_span(own.value, own)} against {number(baseline)}."
+                    f"{results.metric_info[metric.name].title}: {with_span(own.value, own)} against "
+                    f"{number(baseline, blind)}."
                 )
                 yield of_model(results, model, message)
 

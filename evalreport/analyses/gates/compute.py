@@ -9,7 +9,7 @@ from evalreport.analyses.context import Context
 from evalreport.analyses.pairs import Selection
 from evalreport.analyses.slices.compute import within
 from evalreport.config import GateConfig
-from evalreport.core.display import number
+from evalreport.core.display import exact, number
 from evalreport.core.rows import Codes, Mask
 from evalreport.results.estimates import MetricRow
 from evalreport.results.tracking import GateResult
@@ -19,7 +19,7 @@ from evalreport.stats.paired import Difference, PairedSide
 from evalreport.stats.scored import Scored
 from evalreport.tracking.gates.limits import beside
 from evalreport.tracking.gates.targets import blank_result, gated_rows, with_subject
-from evalreport.tracking.history.changes import ROUNDING
+from evalreport.tracking.history.changes import rounding
 
 FEWEST_FOR_A_COPY = 100  # rows
 
@@ -45,7 +45,7 @@ def _judge(context: Context, gate: GateConfig, row: MetricRow) -> GateResult:
             raise Undefined(row.reason or "")
         if _is_copy(context, metric, row, champion):
             result.reference, result.passed = row.value, True
-            result.message = f"is {number(row.value)}, as for {champion}: by this metric they agree on every row."
+            result.message = f"is {number(row.value, row)}, as for {champion}: by this metric they agree on every row."
             return result
         found = _difference(context, metric, row, champion)
     except Undefined as why:
@@ -53,8 +53,8 @@ def _judge(context: Context, gate: GateConfig, row: MetricRow) -> GateResult:
         return result
     result.reference = row.value - found.value
     best, worst = sorted(-metric.merit(end) for end in found.bounds())  # as how much worse it is
-    result.passed = bool(worst <= margin + ROUNDING)
-    allowed = f"the margin of {margin:.12g}"
+    result.passed = bool(worst <= margin + rounding(row.value))
+    allowed = f"the margin of {exact(margin)}"
     if worst <= 0:
         verdict = "It is surely no worse"
     elif best > margin:
@@ -65,7 +65,7 @@ def _judge(context: Context, gate: GateConfig, row: MetricRow) -> GateResult:
             verdict = (
                 f"It may be as much as {beside(worst, margin)} worse, so these rows do not show it within {allowed}"
             )
-    result.message = f"is {number(row.value)}, against {number(result.reference)} for {champion}. {verdict}."
+    result.message = f"is {number(row.value, row)}, against {number(result.reference, row)} for {champion}. {verdict}."
     return result
 
 
@@ -73,6 +73,8 @@ def _is_copy(context: Context, metric: Metric, row: MetricRow, champion: str) ->
     """Whether two models give the same answers or, for a ranking metric, the same order, on enough rows to mean it."""
     ours, theirs = (context.scored[name] for name in (row.model, champion))
     if ours.size < FEWEST_FOR_A_COPY or not theirs.output.meets(metric.needs):
+        return False
+    if metric.definition.needs_costs and theirs.output.flagged_at_random is not None:  # not priced by its answers
         return False
     a, b = (each.arguments(metric.needs, ())[0][1] for each in (ours, theirs))
     if metric.definition.by_fold and a.ndim == 1:

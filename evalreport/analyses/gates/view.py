@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from evalreport.core.display import capital, count, number, shorten
+from evalreport.core.display import capital, count, exact, number, shorten
 from evalreport.report.tables import Cell, HtmlTable, undefined_cell
 from evalreport.report.view import ReportView
 from evalreport.results.estimates import Estimate
@@ -57,7 +57,7 @@ def _subject(report: ReportView, gate: GateResult) -> str:
 
 
 def _limit(report: ReportView, gate: GateResult) -> str:
-    limit = f"{gate.limit or 0:,.12g}"
+    limit = exact(gate.limit or 0)
     reference = "the reference" if gate.reference is None else number(gate.reference)
     return {
         "min": f"at least {limit}",

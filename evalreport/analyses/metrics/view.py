@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evalreport.core.display import COST_TITLE
 from evalreport.report.tables import Cell, HtmlTable, estimate_cell
 from evalreport.report.view import ReportView
 from evalreport.results.estimates import BASELINE
@@ -32,6 +33,7 @@ def build(report: ReportView) -> dict[str, Any]:
         verdicts = {}
     return {
         "tables": table.split(MOST_COLUMNS) if report.models[1:] else [_by_metric(report)],
+        "priced": COST_TITLE in map(report.title, listed),
         "open": [metric for metric in listed if not leaders[metric]],
         "led": {model: metrics for model, metrics in led.items() if metrics},
         "above": [metric for metric, ahead in verdicts.items() if ahead == report.best],

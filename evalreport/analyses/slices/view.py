@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from evalreport.core.display import count, percent, shorten
+from evalreport.core.display import COST_TITLE, count, percent, shorten
 from evalreport.report.charts.chart import Chart, Key
 from evalreport.report.charts.intervals import IntervalRow, Point, interval_chart
 from evalreport.report.palette import colour
@@ -41,6 +41,7 @@ def build(report: ReportView) -> dict[str, Any] | None:
     telling = sorted(divided, key=lambda one: not any(key.column == one.column for key in weak))[:MOST_CHARTS]
     return {
         "ranked": ranked,
+        "priced": report.title(report.metric) == COST_TITLE,
         "weak": [key for key in ranked if key in weak],
         "charts": [chart for one in slicings if one in telling for chart in _charts(report, one)],
         "uncharted": len(divided) - len(telling),

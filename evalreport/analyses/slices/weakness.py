@@ -1,7 +1,7 @@
 """Whether a model does worse in a slice than in the others, or has no skill in any."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -78,7 +78,7 @@ class Weakness:
         return np.concatenate([rows[:: len(rows) // most + 1] for rows in rows_by_code(self.whole.sample.strata)])
 
     def _standardised(self, subgroups: Subgroups, name: str) -> float:
-        """The test against the other rows, weighted to this slice's shares of the strata (indirect standardisation)."""
+        """The test against the other rows, as they would be with this slice's shares of the strata, and its costs."""
         own, cut = subgroups.scored[name], subgroups.partition
         rows = self._peers[cut.codes[self._peers] != cut.names.index(name)]
         peers = self.whole.take(rows[own.stratum_weight[self.whole.sample.strata[rows]] > 0])
@@ -87,9 +87,7 @@ class Weakness:
             robust = [self.task.metric(each) for each in self.task.robust_metrics]
             metric = next((each for each in robust if each.needs == metric.needs), robust[0])
         elif len(peers.sample.strata):
-            weight = (own.stratum_weight / np.maximum(peers.stratum_weight, 1e-300))[peers.sample.strata]
-            weight = weight if peers.sample.weight is None else weight * peers.sample.weight
-            peers = peers.of(replace(peers.sample, weight=weight), peers.output)
+            peers = peers.standardised_to(own)
         if not len(peers.sample.strata):
             return 0.5
         try:

@@ -5,6 +5,7 @@ from typing import Any
 from evalreport.analyses.comparison.view import what_would_settle
 from evalreport.analyses.confusion import Confusions
 from evalreport.analyses.confusion.counts import ClassCounts
+from evalreport.analyses.threshold import Thresholds
 from evalreport.analyses.threshold.view import threshold_varies
 from evalreport.core.display import number
 from evalreport.report.charts.chart import Chart
@@ -21,7 +22,9 @@ def build(report: ReportView) -> dict[str, Any]:
     pairs = [pair for pair in pairs if pair.difference is not None]
     closest = next((pair for pair in pairs if pair.ahead != best), pairs[0] if pairs else None)
     raised = {finding.code for finding in results.findings}
+    study = report.of(Thresholds).threshold_study
     return {
+        "study": study if study and best in study.against_baseline else None,
         "estimate": report.estimate(best, metric),
         "defined": report.value(best, metric) is not None,
         "baseline": report.value(BASELINE, metric),
@@ -53,7 +56,7 @@ def _unchecked(report: ReportView) -> dict[str, list[str]]:
 def _chart(report: ReportView) -> Chart | None:
     """The leading metric of each model, and of the baseline."""
     rows = [
-        IntervalRow(report.name(model), [point], number(point.value))
+        IntervalRow(report.name(model), [point], number(point.value, point))
         for model in [*report.models[:MOST_MODELS], BASELINE]
         if (point := _point(report, model))
     ]

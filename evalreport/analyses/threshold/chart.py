@@ -1,4 +1,4 @@
-"""The cost of each threshold. Vega works it out from counts, so that it follows the reader's slider and costs."""
+"""The cost of each threshold. Vega works it out from sums, so that it follows the reader's slider and costs."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -26,13 +26,14 @@ def layers() -> list[Spec]:
     """The page's script sets `model`, `cutoff`, `alarmCost` and `missCost`."""
     models = source("counts").transform_filter("overlaid || datum.series == model")
     rows = "(datum.positives + datum.negatives)"
-    points = models.transform_flatten(["cutoffs", "hits", "alarms"]).transform_calculate(
-        x="datum.cutoffs", y=f"(alarmCost * datum.alarms + missCost * (datum.positives - datum.hits)) / {rows}"
+    points = models.transform_flatten(["cutoffs", "alarmUnits", "missUnits"]).transform_calculate(
+        x="datum.cutoffs", y=f"(alarmCost * datum.alarmUnits + missCost * datum.missUnits) / {rows}"
     )
+    every, none = "alarmCost * datum.alarmUnits[0]", "missCost * peek(datum.missUnits)"
     tooltip = r"datum.name + '\nThreshold: ' + format(datum.x, '.4~r') + '\nCost: ' + format(datum.y, ',.3~r')"
     return compile_layers(
         blind=models.transform_filter("datum.series == model")
-        .transform_calculate(y=f"min(alarmCost * datum.negatives, missCost * datum.positives) / {rows}")
+        .transform_calculate(y=f"min({none}, budget * {every} + (1 - budget) * {none}) / {rows}")
         .mark_rule(color=colour("faint"), strokeDash=[6, 4], strokeWidth=1.25)
         .encode(x={"value": 0}, x2={"value": "width"}),
         curves=points.mark_line(strokeWidth=2, strokeJoin="round", opacity=FADED_UNLESS_IN_FOCUS).encode(
@@ -55,6 +56,8 @@ def cost_chart(study: ThresholdStudy, models: Sequence[tuple[Key, OperatingPoint
             "cutoffs": points.cutoffs,
             "hits": points.true_positives,
             "alarms": points.false_positives,
+            "alarmUnits": points.priced[0],
+            "missUnits": points.priced[1],
             "positives": points.positives,
             "negatives": points.negatives,
             "current": points.current,
@@ -78,8 +81,10 @@ def cost_chart(study: ThresholdStudy, models: Sequence[tuple[Key, OperatingPoint
         cutoff=first.cutoffs[first.current],
         alarmCost=study.false_positive_cost,
         missCost=study.false_negative_cost,
+        budget=study.budget or 1,
     )
     legend = [key for key, _ in models if overlaid]
-    legend.append(Key("the cheaper of flagging all and none", colour("faint"), "dashed"))
+    blind = "spending the budget at random and flagging none" if (study.budget or 1) < 1 else "flagging all and none"
+    legend.append(Key(f"the cheaper of {blind}", colour("faint"), "dashed"))
     alternative = "Line chart. Cost per row against the threshold. The table of operating points holds its figures."
     return Chart("What each threshold costs", alternative, spec, legend)

@@ -6,11 +6,9 @@ import numpy as np
 
 from evalreport.analyses.context import Context
 from evalreport.analyses.threshold import OperatingPoints, Thresholds, ThresholdStudy
+from evalreport.analyses.threshold.pricing import add_costs, discreet_cutoffs, summed_stakes
 from evalreport.core.round_numbers import roundest_between
 from evalreport.core.rows import Floats
-from evalreport.stats.measure import estimate
-from evalreport.stats.metric import Definition, Metric
-from evalreport.tallies.confusion.formulas import mean_cost
 from evalreport.tallies.ranking.ranking import Ranking
 from evalreport.tallies.scored import ClassScored
 
@@ -19,33 +17,28 @@ _TABLE_RECALLS = np.array([0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
 
 
 def compute(context: Context) -> Thresholds | None:
-    """None unless there are two classes and a model with scores."""
+    """None unless there are two classes, and costs or a model with scores."""
+    rule = context.config.threshold
     points = {
-        model: _operating_points(scored, context.predictions.models[model].threshold)
+        model: _operating_points(scored, context.predictions.models[model].threshold, rule.columns if rule else {})
         for model, scored in context.contestants.items()
         if scored.is_binary and scored.output.score is not None
     }
-    if not points:
-        return None
-    if not (costs := context.config.threshold and context.config.threshold.costs):
-        return Thresholds(ThresholdStudy(points=points))
-    prices = costs.false_positive, costs.false_negative
-    definition = Definition("cost", "", "", mean_cost(*prices), "labels", "lower", maximum=max(prices), per_part=True)
-    study = ThresholdStudy(
-        false_positive_cost=costs.false_positive,
-        false_negative_cost=costs.false_negative,
-        costs_given=True,
-        points=points,
-        cost={model: estimate(Metric("cost", definition), scored) for model, scored in context.scored.items()},
-    )
-    return Thresholds(study)
+    study = ThresholdStudy(points=points)
+    if rule and rule.costs:
+        add_costs(study, context, rule)
+    return Thresholds(study) if points or study.cost else None
 
 
-def _operating_points(scored: ClassScored, threshold: float | None) -> OperatingPoints:
+def _operating_points(scored: ClassScored, threshold: float | None, columns: dict[str, str]) -> OperatingPoints:
     r, repeats = scored.ranking, scored.sample.repeats
     if threshold is None:
         threshold = _implied_threshold(scored)
     cutoffs = np.union1d(_cutoffs(r, scored.output.is_probability), [threshold])
+    alarm_costs = miss_costs = np.empty(0)
+    if columns:
+        cutoffs = discreet_cutoffs(scored, cutoffs, threshold, columns)
+        alarm_costs, miss_costs = summed_stakes(scored, cutoffs)
     flagged = r.flagged_by(cutoffs)
     current = int(cutoffs.searchsorted(threshold))
     # The highest cut-off that reaches each recall, unless it flags the same rows as the current one.
@@ -58,6 +51,8 @@ def _operating_points(scored: ClassScored, threshold: float | None) -> Operating
         negatives=r.negatives / repeats,
         current=current,
         table=sorted({current, *(place for place in reaching if flagged[place] != flagged[current])}),
+        alarm_costs=alarm_costs.tolist() if "false_positive" in columns else [],
+        miss_costs=miss_costs.tolist() if "false_negative" in columns else [],
     )
 
 

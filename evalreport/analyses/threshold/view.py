@@ -12,26 +12,24 @@ from evalreport.report.charts.chart import Key
 from evalreport.report.tables import Cell, HtmlTable, estimate_cell
 from evalreport.report.view import ReportView
 from evalreport.results.envelope import Results
-from evalreport.results.estimates import BASELINE
+from evalreport.results.estimates import BASELINE, Comparison, Estimate
 
 
 def build(report: ReportView) -> dict[str, Any] | None:
-    study = report.of(Thresholds).threshold_study
-    if study is None or not (models := report.charted(study.points)):
+    if (study := report.of(Thresholds).threshold_study) is None:
         return None
+    models = report.charted(study.points)
+    variables: dict[str, Any] = {"study": study, "models": models, "costs": _costs(report, study)}
+    if not models:
+        return variables
     keys = [Key(report.name(model), report.colour(model), series=place) for place, model in enumerate(models)]
     points = study.points[models[0]]
-    costs_without_model = (study.false_positive_cost * points.negatives, study.false_negative_cost * points.positives)
-    return {
-        "study": study,
-        "models": models,
+    return variables | {
         "points": points,
         "at_current": counts_at(points, points.current),
-        "blind": min(costs_without_model) / (points.positives + points.negatives),
         "varies": threshold_varies(report.results, models[0]),
         "chart": cost_chart(study, [(key, study.points[model]) for key, model in zip(keys, models, strict=True)]),
         "tables": [_operating_points(report, study, model) for model in models],
-        "costs": _costs(report, study) if study.cost else None,
     }
 
 
@@ -53,9 +51,10 @@ def threshold_varies(results: Results, model: str) -> bool:
 
 def _operating_points(report: ReportView, study: ThresholdStudy, model: str) -> HtmlTable:
     points, rows = study.points[model], []
+    alarms, misses = points.priced
     for place in points.table:
         at = counts_at(points, place)
-        cost = at.fp * study.false_positive_cost + at.fn * study.false_negative_cost
+        cost = alarms[place] * study.false_positive_cost + misses[place] * study.false_negative_cost
         least = cutoff(points.cutoffs[place]) if at.flagged else "above all"
         shares = [
             "–" if share is None else percent(share)
@@ -65,21 +64,30 @@ def _operating_points(report: ReportView, study: ThresholdStudy, model: str) -> 
         rows.append([Cell(text, tone="best" if place == points.current else "") for text in texts])
     return HtmlTable(
         report.captioned("Operating points", model),
-        ["Threshold", "Flagged", "Recall", "Precision", "False alarms", "Misses", "Cost"],
+        ["Threshold", "Flagged", "Recall", "Precision", "False alarms", "Misses", "Total cost"],
         rows,
         note="The row in bold is the model's threshold, or the nearest to it.",
     )
 
 
-def _costs(report: ReportView, study: ThresholdStudy) -> HtmlTable:
+def _costs(report: ReportView, study: ThresholdStudy) -> HtmlTable | None:
     thresholds = report.results.thresholds
     rows: list[list[Cell | str]] = [
         [
             report.model_cell(model),
             cutoff(thresholds[model]) if model in thresholds else "–",
             estimate_cell(study.cost[model]),
+            estimate_cell(_saving(study.against_baseline.get(model))),
         ]
         for model in [*report.models, BASELINE]
         if model in study.cost
     ]
-    return HtmlTable("The cost of each model's decisions", ["Model", "Threshold", "Cost per row"], rows)
+    columns = ["Model", "Threshold", "Cost per row", "Saving per row"]
+    return HtmlTable("The cost of each model's decisions", columns, rows) if rows else None
+
+
+def _saving(pair: Comparison | None) -> Estimate | None:
+    if pair is None:
+        return None
+    value, low, high = (None if each is None else -each for each in (pair.difference, pair.high, pair.low))
+    return Estimate(value=value, low=low, high=high, reason=pair.reason)

@@ -70,12 +70,7 @@ class LabelFormula:
         terms = self._terms(nudged, confusion.counts, average, scored.sample.positive)
         values = self.combine([term.real.sum(axis=-1, keepdims=True) + 1j * term.imag for term in terms], average)
         slope = _cell_slopes(Counts(*values.imag / step))
-        cells = Cells(
-            confusion.weight.ravel(),
-            confusion.square.ravel(),
-            np.arange(size).repeat(size + 1),
-            lambda: cell_of(scored.sample.truth, scored.predicted, size),
-        )
+        cells = confusion_cells(scored)
         expansion = Expansion.padded(cells, slope.ravel(), values.real[0, 0], extra.ravel(), unit.repeat(size + 1))
         if self.is_proportion or average in ("positive", "micro"):
             # One ratio is diluted by the padding in its denominator. For a proportion that gives Wilson's interval.
@@ -85,6 +80,17 @@ class LabelFormula:
             return replace(expansion, floor=KAPPA_FLOOR / (np.min(confusion.counts.actual / unit) + 1) ** 2)
         # Each class's ratio falls short by about its own variance, and that does not average out over the classes.
         return replace(expansion, bias=-size * (expansion.variance + expansion.padding) if average == "macro" else 0.0)
+
+
+def confusion_cells(scored: ClassScored) -> Cells:
+    """The rows by their true class and their answer."""
+    confusion, size = scored.confusion, len(scored.confusion.weight)
+    return Cells(
+        confusion.weight.ravel(),
+        confusion.square.ravel(),
+        np.arange(size).repeat(size + 1),
+        lambda: cell_of(scored.sample.truth, scored.predicted, size),
+    )
 
 
 def _cell_slopes(of: Counts) -> Floats:
@@ -170,11 +176,6 @@ def f_score(beta: float) -> Rate:
     return Rate(
         lambda c: ((1 + beta**2) * c.tp, beta**2 * c.actual + c.flagged), "No row is of this class, or predicted to be."
     )
-
-
-def mean_cost(false_positive: float, false_negative: float) -> Rate:
-    """What the mistakes cost, for each row."""
-    return Rate(lambda c: (false_positive * c.uncleared + false_negative * c.missed, sum(c)))
 
 
 _NO_POSITIVES, _NO_NEGATIVES = "No row is of this class.", "Every row is of this class."

@@ -1,6 +1,7 @@
 """The task's answers to what other code asks. Readers and estimators are imported when they are first needed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -8,13 +9,15 @@ import numpy as np
 
 from evalreport.config import ModelConfig, ThresholdConfig
 from evalreport.config.schema import NUMBER_KEYS
+from evalreport.core.display import price
 from evalreport.core.labels import Labels
-from evalreport.core.rows import Codes, Mask
+from evalreport.core.rows import Codes, Mask, MetricSpec
 from evalreport.protocols.estimator import Adapter
 from evalreport.protocols.task import Target, Task
 from evalreport.results.inputs import ModelInfo
 from evalreport.stats.metric import AVERAGES, Metric
 from evalreport.tallies.confusion.formulas import LabelFormula
+from evalreport.tallies.cost import COST
 from evalreport.tallies.sample import ClassOutput, ClassSample
 from evalreport.tallies.scored import ClassScored
 from evalreport.tasks.classification.baseline import baseline
@@ -56,11 +59,12 @@ class Classification(Task):
         positive: int | None,
         labels: dict[str, str],
         rule: ThresholdConfig | None,
+        decisions: ThresholdRule,
         builtin: str | None,
     ) -> None:
         self.known, self.positive, self.labels, self.rule, self.builtin = known, positive, labels, rule, builtin
         self.classes = self.stratum_names = known.names
-        self.decisions = ThresholdRule(rule, known.names)
+        self.decisions: ThresholdRule = decisions
 
     @classmethod
     def screen(cls, source: "Source", columns: "Columns") -> "tuple[Columns, dict[str, Mask]]":
@@ -84,18 +88,32 @@ class Classification(Task):
     def objective_problem(cls, metric: Metric) -> str | None:
         if isinstance(metric.definition.formula, LabelFormula) and metric.definition.better == "higher":
             return None
+        if metric.definition is COST:
+            return "to make the cost least, give costs and remove maximize."
         return f"a threshold cannot maximize {metric.name}. Use f1, f2, mcc, kappa, accuracy or balanced_accuracy."
 
     def score(self, sample: ClassSample, output: ClassOutput, is_refitted: bool = True) -> ClassScored:
         return ClassScored(sample, output, is_refitted)
 
+    def metric(self, spec: MetricSpec) -> Metric:
+        """The formula of the cost names its prices, by which history knows whether two runs' costs compare."""
+        metric = super().metric(spec)
+        if metric.definition is not COST or self.rule is None or (costs := self.rule.costs) is None:
+            return metric
+        alarm, miss = price(costs.false_positive), price(costs.false_negative)
+        equation = f"({alarm} for each false alarm + {miss} for each miss) / all rows"
+        return replace(metric, definition=replace(COST, equation=equation))
+
     def default_metrics(self) -> list[str]:
         if self.positive is None:
             return ["accuracy", "balanced_accuracy", "f1_macro", "roc_auc", "log_loss"]
-        return ["roc_auc", "average_precision", "accuracy", "precision", "recall", "f1", "log_loss"]
+        usual = ["roc_auc", "average_precision", "accuracy", "precision", "recall", "f1", "log_loss"]
+        return ["cost", *usual] if self.rule and self.rule.costs else usual
 
     def baseline(self, known: ClassSample, rows: int, whose: str) -> tuple[ModelInfo, ClassOutput]:
-        return baseline(known, rows, whose, self.rule)
+        plan = self.decisions.plan
+        scored = rows if whose == "training" else plan.rows if plan.validates else known.size
+        return baseline(known, rows, whose, self.rule, self.rule.share(scored) if self.rule else None)
 
     def adapt(self, variants: Sequence[Any]) -> Adapter:
         from evalreport.tasks.classification.estimators.adapter import ClassifierAdapter

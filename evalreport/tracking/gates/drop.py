@@ -1,11 +1,11 @@
 """The `max_drop` gate."""
 
-from evalreport.core.display import minute, number, shorten
+from evalreport.core.display import exact, minute, number, shorten
 from evalreport.results.envelope import Results
 from evalreport.results.estimates import MetricRow
 from evalreport.results.tracking import GateResult, ReferenceValues
 from evalreport.tracking.gates.limits import beside
-from evalreport.tracking.history.changes import ROUNDING, unlikeness
+from evalreport.tracking.history.changes import rounding, unlikeness
 from evalreport.tracking.history.reference import Earlier, Past, is_beyond_noise
 
 ACCEPT = "run once with --accept to make that run the reference"
@@ -21,7 +21,7 @@ class Drop:
 
     def judge(self, gate: GateResult, row: MetricRow, sure: bool) -> None:
         """Give the verdict on one value, and the rest of its sentence."""
-        past, now = self.past, f"is {number(gate.value)}"
+        past, now = self.past, f"is {number(gate.value, row)}"
         found = self.earlier.find(row) if self.earlier else None
         if gate.value is None:
             if found and found[0].value == row.value and not self.results.accepted:
@@ -45,15 +45,15 @@ class Drop:
         info = self.results.metric_info[row.metric]
         gate.reference, gate.passed = old.value, True
         whose = "" if old.model == row.model else f" for {old.model}"
-        then = f"{number(old.value)}{whose} in the reference ({minute(run.created)})"
-        if info.merit(old.value) - info.merit(row.value) <= ROUNDING:  # however wide its interval is
-            itself = f"and the estimate of {number(row.value)} is " if gate.on_bound else ""
-            gate.message = f"is {number(gate.value)}, {itself}no worse than {then}."
+        then = f"{number(old.value, old)}{whose} in the reference ({minute(run.created)})"
+        if info.merit(old.value) - info.merit(row.value) <= rounding(old.value):  # however wide its interval is
+            itself = f"and the estimate of {number(row.value, row)} is " if gate.on_bound else ""
+            gate.message = f"is {number(gate.value, row)}, {itself}no worse than {then}."
             return
         drop = info.merit(old.value) - info.merit(gate.value)
-        gate.passed = bool(drop <= gate.limit + ROUNDING)
-        allowed = f"{'within' if gate.passed else 'more than'} the allowed drop of {gate.limit:.12g}"
-        gate.message = f"is {number(gate.value)}, {beside(drop, gate.limit)} worse than {then}: {allowed}."
+        gate.passed = bool(drop <= gate.limit + rounding(old.value))
+        allowed = f"{'within' if gate.passed else 'more than'} the allowed drop of {exact(gate.limit)}"
+        gate.message = f"is {number(gate.value, row)}, {beside(drop, gate.limit)} worse than {then}: {allowed}."
         if gate.passed:
             return
         assert self.earlier is not None

@@ -4,12 +4,13 @@ from msgspec.structs import replace
 
 from evalreport.config import GateConfig
 from evalreport.config.schema import slicing_name
+from evalreport.core.display import decimals_of, exact
 from evalreport.core.labels import Labels
 from evalreport.results.envelope import Results
 from evalreport.results.estimates import MetricInfo, MetricRow, Slice
 from evalreport.results.tracking import GateResult
 from evalreport.tracking.gates.targets import with_subject
-from evalreport.tracking.history.changes import ROUNDING
+from evalreport.tracking.history.changes import rounding
 
 
 def held_value(row: MetricRow, rule: str, info: MetricInfo) -> float | None:
@@ -23,20 +24,22 @@ def judge_level(gate: GateResult) -> None:
     """Hold a value to a minimum or a maximum."""
     assert gate.value is not None and gate.limit is not None
     if gate.rule == "min":
-        gate.passed = bool(gate.value >= gate.limit - ROUNDING)
+        gate.passed = bool(gate.value >= gate.limit - rounding(gate.limit))
         verdict = f"{'which meets' if gate.passed else 'below'} the minimum"
     else:
-        gate.passed = bool(gate.value <= gate.limit + ROUNDING)
+        gate.passed = bool(gate.value <= gate.limit + rounding(gate.limit))
         verdict = f"{'within' if gate.passed else 'above'} the maximum"
     shown = f"{gate.value:,.0f}" if gate.model is None else beside(gate.value, gate.limit)
-    gate.message = f"is {shown}, {verdict} of {gate.limit:,.12g}."
+    gate.message = f"is {shown}, {verdict} of {exact(gate.limit)}."
 
 
 def beside(value: float, limit: float) -> str:
     """A value with decimals enough that rounding never carries it onto its limit, or onto 0 or 1."""
-    marks = [mark for mark in (limit, 0, 1) if abs(value - mark) > ROUNDING]
-    fitting = (n for n in range(3, 12) if all((round(value, n) - mark) * (value - mark) > 0 for mark in marks))
-    return f"{value:.{next(fitting, 12)}f}"
+    marks = [mark for mark in (limit, 0, 1) if abs(value - mark) > rounding(mark)]
+    fitting = (
+        n for n in range(decimals_of(value), 12) if all((round(value, n) - mark) * (value - mark) > 0 for mark in marks)
+    )
+    return f"{value:,.{next(fitting, 12)}f}"
 
 
 def row_gates(gate: GateConfig, results: Results) -> list[GateResult]:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from evalreport.core.display import minute, plural
+from evalreport.core.display import COST_TITLE, minute, plural
 from evalreport.results.envelope import Results, Run
 from evalreport.results.estimates import MetricInfo, MetricRow
 from evalreport.results.tracking import Change, History, TrendPoint
 from evalreport.stats.newcombe import difference_bounds
 from evalreport.tracking.history.reference import Earlier, overall_rows
 
-ROUNDING = 1e-12
+
+def rounding(level: float) -> float:
+    """How far two sums near `level` can differ by the order of their terms alone."""
+    return 1e-12 * max(abs(level), 1)
 
 
 def gates_passed(run: Run) -> bool | None:
@@ -31,6 +34,7 @@ def unlikeness(run: Run, other: Run) -> str | None:
     """What makes the same metric mean another thing in the two runs, if anything does."""
     ours, theirs = run.data, other.data
     with_rows = [{label for label, rows in zip(it.classes, it.support, strict=False) if rows} for it in (run, other)]
+    prices = [{info.formula for info in it.metric_info.values() if info.title == COST_TITLE} for it in (run, other)]
     differences = {
         "another dataset": (ours.builtin or theirs.builtin) and ours.source != theirs.source,
         "another task": run.task != other.task,
@@ -39,6 +43,7 @@ def unlikeness(run: Run, other: Run) -> str | None:
         "another positive class": None not in (run.positive, other.positive) and run.positive != other.positive,
         "other classes beside the two": (run.positive is None) != (other.positive is None),
         "other weights": ours.weight != theirs.weight,
+        "other costs": all(prices) and prices[0] != prices[1],
     }
     return next((name for name, differs in differences.items() if differs), None)
 
@@ -121,7 +126,7 @@ def _judge(change: Change, info: MetricInfo, now: MetricRow, before: MetricRow) 
     """On the same rows a change is exact. On others, its interval comes from those of its two sides."""
     if not change.same_rows and (bounds := difference_bounds(now, before)):
         change.low, change.high = bounds
-    if abs(change.difference) <= ROUNDING:
+    if abs(change.difference) <= rounding(change.previous):
         change.verdict = "same"
     elif change.low is not None and change.high is not None and change.low <= 0 <= change.high:
         change.verdict = "noise"

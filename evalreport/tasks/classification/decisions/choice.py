@@ -9,6 +9,7 @@ from evalreport.tallies.confusion.matrix import Counts
 from evalreport.tallies.ranking.formulas import precisions
 from evalreport.tallies.ranking.ranking import Ranking
 from evalreport.tallies.sample import ClassSample
+from evalreport.tasks.classification.decisions.guarantee import sure_cells
 from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
 
 _MOST_CANDIDATES = 250_000  # for `maximize`; beyond it, some hundreds of quantiles of each class are tried
@@ -18,8 +19,19 @@ def choose_threshold(rule: ThresholdConfig, sample: ClassSample, score: Floats) 
     """The threshold that best meets a rule on these rows, midway between the scores on either side of it."""
     if rule.value is not None:
         return rule.value
-    r = Ranking.of(score, np.asarray(sample.truth == sample.positive), sample.weight)
-    cells = _cells_to_flag(rule, r, sample.positive or 0)
+    has_stakes = rule.aim == "costs" and sample.stake is not None
+    r = Ranking.of(score, np.asarray(sample.truth == sample.positive), sample.exposure if has_stakes else sample.weight)
+    cells = _cells_to_flag(rule, r, sample)
+    if not rule.sure:
+        return threshold_after(r, cells)
+    if (sure := sure_cells(rule.aim, getattr(rule, rule.aim), r, sample, score, cells)) is not None:
+        return threshold_after(r, sure)
+    below_all, above_all = _beyond(r)
+    return below_all if rule.aim == "recall" else above_all
+
+
+def threshold_after(r: Ranking, cells: int) -> float:
+    """A threshold that flags the first cells of a ranking."""
     if cells == 0:
         return float(np.nextafter(r.score[0], np.inf))
     lowest_flagged, highest_left = r.score[cells - 1], r.score[min(cells, r.size - 1)]
@@ -27,10 +39,20 @@ def choose_threshold(rule: ThresholdConfig, sample: ClassSample, score: Floats) 
     return float(middle if middle > highest_left else lowest_flagged)
 
 
-def _cells_to_flag(rule: ThresholdConfig, r: Ranking, positive: int) -> int:
-    slack = 1e-12  # 0.9 × 10 positives must ask for 9 of them, not 10
-    if rule.costs is not None:
-        return int(np.argmin(rule.costs.false_positive * r.fp - rule.costs.false_negative * r.tp))
+def _beyond(r: Ranking) -> tuple[float, float]:
+    """Thresholds that flag every row and none, new rows included. They keep an aim that no other is sure to."""
+    low, high = float(r.score[-1]), float(r.score[0])
+    if low >= 0 and high <= 1:
+        return 0.0, 1.01
+    reach = max(high - low, abs(low), abs(high))
+    return low - reach, high + reach
+
+
+def _cells_to_flag(rule: ThresholdConfig, r: Ranking, sample: ClassSample) -> int:
+    slack, positive = 1e-12, sample.positive or 0  # 0.9 × 10 positives must ask for 9 of them, not 10
+    if rule.aim == "costs":
+        prices = sample.prices or (1.0, 1.0)  # the rows' own costs are in the ranking's weights
+        return int(np.argmin(prices[1 - positive] * r.fp - prices[positive] * r.tp))
     if rule.recall is not None:
         return int(r.tp.searchsorted((rule.recall - slack) * r.positives))
     if rule.top is not None:

@@ -6,11 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalreport.config import ThresholdConfig
+from evalreport.core.errors import ConfigError
 from evalreport.core.rows import Codes, Floats
 from evalreport.protocols.estimator import Decision, DecisionRule, Ties
 from evalreport.stats.sampling import stratified_ranks
 from evalreport.tallies.sample import ClassOutput, ClassSample
+from evalreport.tasks.classification.decisions.budget import Plan, excess, fold_thresholds, within_budget
 from evalreport.tasks.classification.decisions.choice import choose_threshold
+from evalreport.tasks.classification.decisions.guarantee import fewest_rows
+from evalreport.tasks.classification.decisions.sentences import describe, where_unsure
 
 CROSS_FIT_FOLDS = 5
 DEFAULT_CUT = 0.5
@@ -22,10 +26,11 @@ class ThresholdRule(DecisionRule):
 
     rule: ThresholdConfig | None
     classes: Sequence[str]
+    plan: Plan
 
     @property
     def _looks_at_truth(self) -> bool:
-        return self.rule is not None and self.rule.value is None and self.rule.top is None
+        return self.rule is not None and self.rule.aim not in ("value", "top")
 
     def learns(self, abilities: Collection[str]) -> bool:
         """Costs, aims and objectives do."""
@@ -34,7 +39,8 @@ class ThresholdRule(DecisionRule):
     def learn(self, sample: ClassSample, output: ClassOutput) -> float:
         """The threshold that best meets the rule on these rows."""
         assert self.rule is not None and output.score is not None
-        return choose_threshold(self.rule, sample, output.score)
+        rule = self.rule.model_copy(update={"top": self.rule.share(self.plan.rows)})
+        return choose_threshold(rule, sample, output.score)
 
     def source_of(self, need: str) -> str:
         """Under a threshold, labels come from scores."""
@@ -50,38 +56,58 @@ class ThresholdRule(DecisionRule):
         """The threshold is that of the one fit, or else is chosen on all the held-out scores."""
         if self.rule is None or output.score is None:
             return _by_predict(sample, output)
-        sentence = _describe(self.rule, ", inside the training rows of each fit" * self._looks_at_truth)
+        if self.rule.count is not None:
+            return self._spend(sample, output)
+        sentence = describe(self.rule, ", inside the training rows of each fit" * self._looks_at_truth)
+        sentence += where_unsure(self.rule, thresholds, output.score, "fit")
         if len(thresholds) == 1 and thresholds[0] is not None:
             return Decision(output, thresholds[0], sentence)
-        return Decision(output, self.learn(replace(sample, fold=None, repeats=1), output), sentence)
+        return Decision(output, self.learn(replace(sample, fold=None), output), sentence)
 
     def of_given(self, sample: ClassSample, output: ClassOutput, is_stored: bool, ties: Ties, seed: int) -> Decision:
         """A threshold that looks at the truth is cross-fitted."""
         if self.rule is None or output.score is None:
             return _of_stored(sample, output) if is_stored else _by_predict(sample, output)
+        if self.rule.count is not None:
+            return self._spend(sample, output)
         threshold = self.learn(sample, output)
         if not self._looks_at_truth:
-            return Decision(cut(output, threshold, sample), threshold, _describe(self.rule))
+            return Decision(cut(output, threshold, sample), threshold, describe(self.rule))
         fold = _order_free_folds(sample, output.score, ties, seed)
         others = (np.flatnonzero(fold != number) for number in range(CROSS_FIT_FOLDS))
         chosen = np.array([choose_threshold(self.rule, sample.take(rows), output.score[rows]) for rows in others])
         where = f". Each of {CROSS_FIT_FOLDS} parts of the rows is cut at a threshold chosen on the others"
-        return Decision(cut(output, chosen[fold], sample), threshold, _describe(self.rule, where))
+        sentence = describe(self.rule, where) + where_unsure(self.rule, chosen.tolist(), output.score, "part")
+        return Decision(cut(output, chosen[fold], sample), threshold, sentence)
+
+    def _spend(self, sample: ClassSample, output: ClassOutput) -> Decision:
+        """A budget of rows, on all the scored rows or on the folds that validate a holdout's model."""
+        assert self.rule is not None and output.score is not None
+        rows = self.plan.rows if self.plan.validates and sample.fold is not None else sample.size
+        if problem := excess(self.rule.count, rows):
+            raise ConfigError(f"threshold: {problem}")
+        share = self.rule.share(rows) or 0.0
+        threshold = within_budget(sample, output.score, share * sample.stratum_weight().sum())
+        if sample.fold is None:
+            return Decision(cut(output, threshold, sample), threshold, describe(self.rule))
+        decided = cut(output, fold_thresholds(sample, output.score, share), sample)
+        return Decision(decided, threshold, describe(self.rule, ", of which each fold gets its share"))
 
     def problem(self, abilities: Sequence[Collection[str]]) -> str | None:
-        """A threshold needs two classes, and scores that it can divide."""
+        """A threshold needs two classes, and scores that it can divide. Costs alone can price given labels."""
         if (rule := self.rule) is None:
             return None
         if len(self.classes) != 2:
             return f"a threshold needs two classes, but the data has {len(self.classes)}. Remove it."
-        if not (scoring := [able for able in abilities if "scores" in able]):
-            return "no model gives a probability or a score to cut. Add one, or remove the threshold."
+        if not (scoring := [able for able in abilities if "scores" in able]) and rule.aim != "costs":
+            remedy = f"remove {rule.aim}, so that the costs price the labels" if rule.costs else "remove the threshold"
+            return f"no model gives a probability or a score to cut. Add one, or {remedy}."
         if rule.value is not None and not 0 <= rule.value <= 1 and all("probabilities" in able for able in scoring):
             return f"probabilities run from 0 to 1, so {rule.value:g} cannot divide them. Write 30% as 0.3."
         return None
 
     def obstacle(self, sample: ClassSample) -> str | None:
-        """Choosing on some rows and scoring on others needs each class in two places."""
+        """Choosing on some rows and scoring on others needs each class in two places. A budget needs its rows."""
         for code, name in enumerate(self.classes if self._looks_at_truth else ()):
             is_member, unit = sample.truth == code, "row" if sample.group is None else "group"
             count = np.count_nonzero(is_member if sample.group is None else np.bincount(sample.group[is_member]))
@@ -90,7 +116,20 @@ class ThresholdRule(DecisionRule):
                     f'class "{name}" has {f"only one {unit}" if count else "no rows"}, so a threshold cannot be chosen '
                     "on some rows and scored on others. Give a number, such as threshold: 0.5."
                 )
-        return None
+        return self.shortage(sample, sample.size)
+
+    def shortage(self, sample: ClassSample, scored: int) -> str | None:
+        """Why there are too few rows: `scored` ones for a budget, or positives in `sample` to be sure of a rate."""
+        if (rule := self.rule) is None or sample.positive is None:
+            return None
+        if rule.sure and (found := sample.stratum_rows()[sample.positive]) < fewest_rows(
+            aim := getattr(rule, rule.aim)
+        ):
+            return (
+                f"to be sure of a {rule.aim} of {aim:g} takes at least {fewest_rows(aim):,} rows of class "
+                f'"{self.classes[sample.positive]}", and there are {found:,.0f}. Aim lower, add rows or remove sure.'
+            )
+        return excess(rule.count, scored)
 
 
 def _by_predict(sample: ClassSample, output: ClassOutput) -> Decision:
@@ -109,7 +148,7 @@ def _of_stored(sample: ClassSample, output: ClassOutput) -> Decision:
         )
     if sample.n_classes == 2:
         return Decision(
-            cut(output, DEFAULT_CUT, sample), DEFAULT_CUT, _describe(ThresholdConfig.model_validate(DEFAULT_CUT))
+            cut(output, DEFAULT_CUT, sample), DEFAULT_CUT, describe(ThresholdConfig.model_validate(DEFAULT_CUT))
         )
     return Decision(
         replace(output, predicted=output.score.argmax(axis=1)), None, "The most probable class is predicted."
@@ -130,25 +169,8 @@ def _order_free_folds(sample: ClassSample, score: Floats, ties: Ties, seed: int)
         return stratified_ranks(sample, rng) % CROSS_FIT_FOLDS
     order = score.argsort()
     if not np.diff(score[order]).all():
-        weight = [] if sample.weight is None else [sample.weight]
-        order = np.lexsort([*ties, *weight, sample.truth, score])
+        own = [column for column in (sample.stake, sample.weight) if column is not None]
+        order = np.lexsort([*ties, *own, sample.truth, score])
     fold = np.empty(len(score), dtype=np.int8)
     fold[order] = stratified_ranks(sample.take(order), rng) % CROSS_FIT_FOLDS
     return fold
-
-
-def _describe(rule: ThresholdConfig, where: str = "") -> str:
-    """A sentence on how a threshold decides. `where` says which rows chose it."""
-    if rule.value is not None:
-        return f"A row is called positive when its score is at least {rule.value:g}."
-    if rule.costs is not None:
-        miss, alarm = rule.costs.false_negative, rule.costs.false_positive
-        aim = f"minimise cost (a miss costs {miss:g}, a false alarm {alarm:g})"
-    elif rule.maximize is not None:
-        aim = f"maximise {rule.maximize}"
-    elif rule.top is not None:
-        aim = f"flag the top {rule.top * 100:g}% of rows"
-    else:
-        (name,) = rule.given("recall", "precision")
-        aim = f"reach a {name} of {getattr(rule, name) * 100:g}%"
-    return f"The threshold is chosen to {aim}{where}."

@@ -6,6 +6,7 @@ from functools import cache, partial
 from evalreport.stats.catalogue import Catalogue
 from evalreport.stats.metric import Definition
 from evalreport.tallies.confusion import formulas as labels
+from evalreport.tallies.cost import COST
 from evalreport.tallies.paired import delong_test, mcnemar_test
 from evalreport.tallies.probability import calibration, losses
 from evalreport.tallies.ranking import formulas as ranks
@@ -144,6 +145,7 @@ METRICS: dict[str, Definition] = {
         labels.KAPPA,
         minimum=-1.0,
     ),
+    "cost": COST,
     "top_2_accuracy": _top(2),
     "roc_auc": _of_ranks(
         "ROC AUC",

@@ -7,6 +7,7 @@ import numpy as np
 from evalreport.columns.kinds.distinct import Distinct, count_codes
 from evalreport.columns.kinds.inference import Columns
 from evalreport.columns.roles.headers import without_headers
+from evalreport.config import Config
 from evalreport.core.labels import Labels
 from evalreport.core.rows import Mask
 from evalreport.core.spelling import quoted_list
@@ -14,8 +15,10 @@ from evalreport.protocols.task import Target
 from evalreport.sources.limits import MOST_CLASSES
 from evalreport.sources.opening import Source
 from evalreport.sources.request import is_trained
-from evalreport.tallies.sample import ClassSample
+from evalreport.tallies.sample import ClassOutput, ClassSample
 from evalreport.tasks.classification.datasets import ClassDataset
+from evalreport.tasks.classification.decisions.budget import Plan
+from evalreport.tasks.classification.decisions.rule import ThresholdRule
 from evalreport.tasks.classification.target.classes import (
     check_is_classes,
     display_names,
@@ -26,6 +29,7 @@ from evalreport.tasks.classification.target.classes import (
     stray_remarks,
     without_gaps,
 )
+from evalreport.tasks.classification.target.costs import priced
 from evalreport.tasks.classification.target.stored import StoredModel, with_absent_classes
 from evalreport.tasks.classification.task import Classification
 
@@ -57,10 +61,27 @@ def read_target(kind: type[Classification], source: Source, columns: Columns, un
     default = source.builtin.positive if isinstance(source.builtin, ClassDataset) else None
     positive = find_positive(config, classes, class_rows, default)
     stored = {model.name: model.output(classes, positive, truth) for model in models}
-    task = kind(classes, positive, display_names(config, classes), config.threshold, config.dataset.name)
-    answers = [part for output in stored.values() for part in (output.predicted, output.score)]
-    sample = ClassSample(truth, len(classes), positive, tuple(classes.names))
-    return Target(task, sample, dict(stored), {name for model in models for name in model.used}, [truth, *answers])
+    sample, rule = ClassSample(truth, len(classes), positive, tuple(classes.names)), config.threshold
+    if rule and rule.costs and positive is not None:
+        sample = priced(sample, rule.costs, columns)
+    decisions = _decisions(config, sample, stored, unscored)
+    task = kind(classes, positive, display_names(config, classes), rule, decisions, config.dataset.name)
+    values = [truth, *(part for output in stored.values() for part in (output.predicted, output.score))]
+    values += [] if sample.stake is None else [sample.stake]
+    return Target(task, sample, dict(stored), {name for model in models for name in model.used}, values)
+
+
+def _decisions(
+    config: Config, sample: ClassSample, stored: dict[str, ClassOutput], unscored: Mask | None
+) -> ThresholdRule:
+    """The config's rule, unless it is costs alone and they only price stored labels."""
+    rule, plan = config.threshold, Plan.of(config, sample.size, unscored)
+    has_only_labels = len(stored) == len(config.models) and all(it.score is None for it in stored.values())
+    only_prices = rule and rule.aim == "costs" and has_only_labels and sample.positive is not None
+    decisions = ThresholdRule(None if only_prices else rule, sample.names, plan)
+    if problem := decisions.shortage(sample, plan.rows):
+        raise config.error(("threshold",), problem)
+    return decisions
 
 
 def _classes(source: Source, columns: Columns, labels: Distinct, models: list[StoredModel]) -> Labels:
