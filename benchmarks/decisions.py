@@ -1,31 +1,40 @@
 """How often the cost's interval, its paired test and a sure threshold are wrong. It takes some minutes.
 
-Scores are binormal, so every true value is known from a very large draw or in closed form.
+In a `Market` the scores are binormal, so every true value is known in closed form.
 """
 
 import argparse
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtr
 
+import evalreport
 from evalreport.config import ThresholdConfig
+from evalreport.dataset.assembly import load_dataset
 from evalreport.stats.influence import Undefined
-from evalreport.stats.measure import estimate
+from evalreport.stats.measure import estimate, point_value
 from evalreport.stats.paired import PairedSide, compare
 from evalreport.tallies.cost import rests_on_few_rows
 from evalreport.tallies.sample import ClassOutput, ClassSample
 from evalreport.tallies.scored import ClassScored
 from evalreport.tasks.classification.decisions.choice import choose_threshold
 from evalreport.tasks.classification.metrics.catalogue import CATALOGUE
+from evalreport.training.stage import predict
+from evalreport.validation import load_config
+from evalreport.workers import Workers
 
 COST = CATALOGUE.find("cost")
 DESIGNS = ("plain", "weights", "groups")
 TAILS = {"Constant": 0.0, "Lognormal, σ = 1": 1.0, "Lognormal, σ = 2": 2.0}
 SIZES = (100, 1_000, 10_000)
 GROUP_SIZE = 5
+AIMS = (("recall", 0.9), ("precision", 0.8))
+FOREST = {"type": "random_forest", "params": {"n_estimators": 30}}
 
 
 @dataclass(frozen=True)
@@ -123,14 +132,76 @@ def rate_table(draws: int) -> Iterator[str]:
     """A threshold that flags every row for recall, or none for precision, breaks no promise."""
     yield "| Aim | Rows | Design | Holds, plain | Holds, `sure` | No cut-off is sure | Mean rate, `sure` |"
     yield "|---|--:|---|--:|--:|--:|--:|"
-    for (name, aim), rows, design in product((("recall", 0.9), ("precision", 0.8)), (300, 3_000), DESIGNS):
+    for (name, aim), rows, design in product(AIMS, (300, 3_000), DESIGNS):
         rng, market = np.random.default_rng(rows), Market(0.3, 2.0, design)
         plain, sure = np.array([rate_trial(market, rows, name, aim, rng) for _ in range(4 * draws)]).T
         shares = [np.mean(plain >= aim), np.mean(~(sure < aim)), np.isnan(sure).mean(), np.nanmean(sure)]
         yield f"| {name} {aim} | {rows:,} | {design} | {' | '.join(f'{share:.1%}' for share in shares)} |"
 
 
-TABLES = {"cost": cost_table, "rates": rate_table}
+def trained_table(draws: int) -> Iterator[str]:
+    """A threshold chosen in inner folds of 1,000 rows, for the model fitted to all. 20,000 more are the truth."""
+    yield "| Learner | Aim | Holds, plain | Holds, `sure` |"
+    yield "|---|---|--:|--:|"
+    learners = {"logistic regression": "logistic_regression", "forest": FOREST}
+    for (learner, model), (name, aim) in product(learners.items(), AIMS):
+        rng, rates = np.random.default_rng(0), []
+        for _ in range(draws // 4):
+            x = rng.normal(size=(21_000, 4))
+            data = {f"x{at}": column for at, column in enumerate(x.T)}
+            data["y"] = (2 * x[:, 0] + x[:, 1] + x[:, 2] * x[:, 3] + rng.logistic(size=len(x)) > 1.5).astype(int)
+            data["part"] = np.where(np.arange(len(x)) < 1_000, "train", "test")
+            keys = {"model": model, "split": {"column": "part"}, "metrics": [name], "sections": ["metrics"]}
+            rates.append([_held_out(data, keys | {"threshold": {name: aim, "sure": it}}) for it in (False, True)])
+        plain, sure = (~(np.array(rates) < aim)).mean(axis=0)
+        yield f"| {learner} | {name} {aim} | {plain:.0%} | {sure:.0%} |"
+
+
+def _held_out(data: dict[str, np.ndarray], keys: dict[str, object]) -> float:
+    config = load_config({"dataset": {"target": "y", "group": False, "time": False}} | keys)
+    found = predict(config, load_dataset(config, data), Workers(1))
+    scored = ClassScored(found.sample, next(iter(found.models.values())).output)
+    return point_value(CATALOGUE.find(found.metrics[0]), scored)
+
+
+def loans_table(draws: int) -> Iterator[str]:
+    """Real loans, drawn with replacement so that the table is the population. A miss costs the loan's amount.
+
+    The slices are random but for their stakes, which are ten times as high in one, so no slice is truly weak. Then
+    the scores of that slice are reversed in order, which leaves the model no skill there.
+    """
+    data = Path(__file__).parents[1] / "configs/data"
+    loans = pd.read_csv(data / "credit_scores.csv")
+    loans["amount"] = pd.read_csv(data / "credit.csv").Amount.to_numpy()[loans.id - 1]
+    bad, flagged = loans.Status == "bad", loans.scorecard >= 0.2
+    true = np.where(bad, loans.amount * ~flagged, 250 * flagged).mean()
+    config = {
+        "dataset": {"target": "Status", "positive": "bad", "group": False},
+        "model": {"probability": "scorecard"},
+        "threshold": {"value": 0.2, "costs": {"false_positive": "alarm", "false_negative": "amount"}},
+        "metrics": ["cost"],
+        "sections": ["threshold"],
+        "slices": ["size"],
+    }
+    yield "| Rows | Holds the cost | Holds the saving | A sound slice is called weak | One without skill is |"
+    yield "|--:|--:|--:|--:|--:|"
+    for rows in (200, 2_000):
+        rng, found = np.random.default_rng(rows), []
+        for _ in range(draws):
+            drawn = loans.sample(rows, replace=True, random_state=rng).assign(size=rng.choice(list("abcd"), rows))
+            scale = np.where(drawn["size"] == "a", 10, 1) / 3.25
+            drawn = drawn.assign(amount=drawn.amount * scale, alarm=250 * scale)
+            spoilt = drawn.assign(scorecard=np.where(scale > 1, drawn.scorecard[::-1], drawn.scorecard))
+            results, other = (evalreport.run(config, each).results for each in (drawn, spoilt))
+            study, cost = results.threshold_study, results.overall("model", "cost")
+            blind = 250 * (~bad).mean() if study.baseline_flags == "all" else (loans.amount * bad).mean()
+            pair, is_weak = study.against_baseline["model"], any(value.weak for value in results.slices[0].values)
+            holds = cost.low <= true <= cost.high, pair.low <= true - blind <= pair.high
+            found.append([*holds, is_weak, bool(other.slices[0].values[0].weak)])
+        yield f"| {rows:,} | {' | '.join(f'{share:.1%}' for share in np.mean(found, axis=0))} |"
+
+
+TABLES = {"cost": cost_table, "loans": loans_table, "rates": rate_table, "trained": trained_table}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -90,7 +90,7 @@ class ThresholdConfig(ConfigMapping):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if len(rules := self.given(*RULES)) > 1:
-            raise ValueError(f"give {rules[0]} or {rules[1]}, not both. Only costs may stand beside another rule")
+            raise ValueError(f"give exactly one of {rules[0]} and {rules[1]}. Only costs may stand beside another rule")
         if self.sure and self.aim not in RATES:
             raise ValueError("sure goes with recall or precision")
         if not rules and self.costs is None:

@@ -10,6 +10,8 @@ UNDEFINED = "undefined"
 COST_TITLE = "cost per row"  # by which results tell that metric, however a config spells it
 MOST_DECIMALS = 6
 LONGEST_NAME = 60
+# For a chart's y-axis, which has room for five characters: a Vega expression that writes 1,500,000 as 1.5M.
+BRIEF_LABELS = "abs(datum.value) >= 1e4 ? replace(format(datum.value, '~s'), 'G', 'B') : datum.label"
 # Control characters, line separators and direction overrides. Some of them abort the chart renderer.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -39,7 +41,8 @@ def decimals_of(value: float, bounds: Interval | None = None) -> int:
     """Three decimals, fewer for large values, and more for an interval that is narrow or lies near 0."""
     decimals = max(0, 4 - len(f"{abs(value):.0f}"))
     if bounds is not None and bounds.low is not None and bounds.high is not None and bounds.high - bounds.low > 1e-9:
-        reach = max(abs(bounds.low), abs(bounds.high))  # it gets two significant digits
+        # The further bound gets two significant digits, unless the estimate is a plain 0.
+        reach = max(abs(bounds.low), abs(bounds.high)) if round(bounds.low, 12) else 1
         while decimals < MOST_DECIMALS and (
             round(bounds.low, decimals) == round(bounds.high, decimals) or reach < 10 ** (1 - decimals)
         ):
@@ -95,6 +98,14 @@ def count(value: float) -> str:
     if abs(value) >= 100 or value == round(value):
         return f"{value:,.0f}"
     return _fixed(value, 1 if abs(value) >= 1 else 3, ends=(0,))
+
+
+def brief(value: float) -> str:
+    """An amount of any size in at most seven characters or so, for a narrow column."""
+    for size, suffix in ((1e9, "B"), (1e6, "M")):
+        if value >= size:
+            return f"{value / size:,.2f}{suffix}"
+    return exact(float(f"{value:.3g}")) if value < 0.1 else number(value)
 
 
 def exact(value: float) -> str:

@@ -63,7 +63,9 @@ function activateExplorer(explorer) {
   explorer.addEventListener("input", respond);
   field("cheapest").addEventListener("click", () => {
     const model = models[picker.selectedIndex];
-    const costs = model.cutoffs.map((_, place) => costAt(model, place));
+    const allowed = model.budget * (model.positives + model.negatives) * (1 + 1e-9);
+    const fits = (place) => place >= model.current || model.hits[place] + model.alarms[place] <= allowed;
+    const costs = model.cutoffs.map((_, place) => (fits(place) ? costAt(model, place) : Infinity));
     slider.value = costs.lastIndexOf(Math.min(...costs));
     respond();
   });

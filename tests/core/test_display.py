@@ -50,6 +50,16 @@ def test_a_narrow_interval_gets_more_decimals():
     assert display.with_span(estimate.value, estimate) == "0.8312 (0.8311 to 0.8313)"
 
 
+def test_money_keeps_its_digits():
+    small, large = Estimate(low=0.00361, high=0.00512), Estimate(low=1_100_000.4, high=1_400_000.6)
+    assert display.with_span(0.00432, small) == "0.0043 (0.0036 to 0.0051)"
+    assert display.with_span(1_234_567.8, large) == "1,234,568 (1,100,000 to 1,400,001)"
+    amounts = [display.brief(value) for value in (0, 0.004321, 0.75, 104.21, 796_250.2, 1_031_017, 5.4e9)]
+    assert amounts == ["0", "0.00432", "0.750", "104.2", "796,250", "1.03M", "5.40B"]
+    prices = [display.price(cost) for cost in (2.5e6, 0.004, 2e-5, "value")]
+    assert prices == ["2,500,000", "0.004", "0.00002", "the row's “value”"]
+
+
 def test_counts_and_differences():
     assert [display.count(value) for value in (223.0, 4000, 2.55, 0.0004)] == ["223", "4,000", "2.5", "0.0004"]
     assert [display.signed(value) for value in (0.021, -0.021, 0.0)] == ["+0.021", "−0.021", "0.000"]

@@ -105,6 +105,17 @@ def tiny():
     return evaluate(config, data)
 
 
+def millions():
+    """Each row has its own cost, and there is a budget."""
+    random = np.random.default_rng(0)
+    truth = np.arange(600) % 4 == 0
+    data = {name: 1 / (1 + np.exp(1 - skill * truth - random.normal(size=600))) for name, skill in (("a", 2), ("b", 1))}
+    data |= {"y": truth.astype(int), "worth": random.lognormal(16, 0.8, 600), "job": random.choice(["x", "z"], 600)}
+    threshold = {"top": 120, "costs": {"false_positive": 1_500_000, "false_negative": "worth"}}
+    config = {"dataset": {"target": "y"}, "models": columns("a", "b"), "threshold": threshold, "slices": ["job"]}
+    return evaluate(config, data)
+
+
 def regressed():
     results = stored(columns("fair"), gates=[{"metric": "roc_auc", "min": 0.9}])
     trend = [
@@ -127,7 +138,14 @@ RUNS = {
     "iris": lambda: evaluate(CONFIGS / "iris.yaml"),
     "digits": lambda: evaluate({"dataset": "digits", "model": "naive_bayes", "split": {"test_size": 0.2, "folds": 2}}),
     "rivals": lambda: stored(
-        columns("fair", "strong"), threshold={"costs": {"false_positive": 1, "false_negative": 5}}, slices=["job"]
+        columns("fair", "strong"),
+        metrics=["roc_auc", "average_precision", "accuracy", "precision", "recall", "f1", "log_loss"],
+        threshold={"costs": {"false_positive": 1, "false_negative": 5}},
+        slices=["job"],
+    ),
+    "millions": millions,
+    "priced_labels": lambda: stored(
+        {"model": {"predicted": "verdict"}}, threshold={"costs": {"false_positive": 0.002, "false_negative": 0.01}}
     ),
     "defaults": lambda: stored(columns("fair", "strong"), dataset={"weight": "weight"}, slices=["job"]),
     "twins": lambda: stored(columns("strong", "twin"), sections=["summary", "comparison"]),

@@ -189,6 +189,16 @@ def test_the_slider_shows_exact_counts(visit, results_of):
     assert shown("cost") == min(alarms + 7 * (150 - hits) for hits, alarms in counts)
 
 
+def test_the_slider_sums_each_rows_own_cost(visit, results_of):
+    tab, points = visit("millions"), results_of("millions").threshold_study.points["a"]
+    tab.get_by_label("Miss cost, times the row's “worth”").fill("2")
+    tab.get_by_role("slider").press("ArrowLeft")
+    total = 1_500_000 * points.false_positives[points.current - 1] + 2 * points.miss_costs[points.current - 1]
+    expect(tab.locator('[data-show="cost"]')).to_have_text(f"{total:,.0f}")
+    tab.get_by_role("button", name="Find the cheapest within the budget").click()
+    expect(tab.locator('[data-show="flagged"]')).to_have_text("20.0%")
+
+
 def test_the_matrix_and_the_worked_class_can_be_switched(visit):
     tab = visit("lopsided")
     tab.get_by_label("% of column").check()

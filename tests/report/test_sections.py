@@ -113,7 +113,9 @@ def test_only_cross_validated_curves_are_called_means(said):
 
 def test_the_threshold_counts_are_called_optimistic(said):
     assert "picked by eye" in said("rivals", "threshold")
-    assert "against 0.750 for the cheaper" in said("rivals", "threshold")  # 450 false alarms at 1, of 600 rows
+    assert "flagging every row beats flagging none, and costs 0.750" in said(
+        "rivals", "threshold"
+    )  # 450 false alarms at 1, of 600 rows
 
 
 def test_every_class_has_gain_and_deciles(said):

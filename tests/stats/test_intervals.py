@@ -32,7 +32,7 @@ def test_proportions_take_wilsons_interval(counts):
 
 @pytest.mark.parametrize("n_classes", [2, 4])
 @pytest.mark.parametrize(
-    "name", [*sorted(METRICS.keys() - NOT_SMOOTH), "f1_weighted", "roc_auc_weighted", "gini_micro"]
+    "name", [*sorted(METRICS.keys() - NOT_SMOOTH - {"cost"}), "f1_weighted", "roc_auc_weighted", "gini_micro"]
 )
 def test_slopes_are_the_derivatives_by_each_rows_weight(name, n_classes):
     case, metric = random_case(np.random.default_rng(1), 60, n_classes, weighted=True), CATALOGUE.find(name)

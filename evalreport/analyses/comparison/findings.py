@@ -13,7 +13,8 @@ from evalreport.stats.measure import estimate
 def no_better_than_baseline(context: Context, results: Results) -> Alarms:
     metric, blind = context.leading, estimate(context.leading, context.scored[BASELINE])
     of_decisions = context.task.metric(list(context.task.chance)[-1])
-    ahead = {pair.ahead for pair in results.comparisons if (pair.b, pair.metric) == (BASELINE, metric.name)}
+    pairs = [pair for pair in results.comparisons if (pair.b, pair.metric) == (BASELINE, metric.name)]
+    ahead, behind = {pair.ahead for pair in pairs}, {pair.a for pair in pairs if pair.ahead == BASELINE}
     for model in results.leaderboard:
         own, (skill, figures), name = (
             estimate(metric, context.scored[model]),
@@ -30,7 +31,11 @@ def no_better_than_baseline(context: Context, results: Results) -> Alarms:
             yield of_model(results, model, f"The labels of {name} are not shown to be better than chance: {of_labels}.")
         elif (baseline := blind.value) is not None and own.value is not None and model not in ahead:
             worst = min(metric.merit(end) for end in (own.low, own.value, own.high) if end is not None)
-            if worst <= metric.merit(baseline):
+            if metric.definition.needs_costs and model in behind:
+                figures = f"{with_span(own.value, own)} per row, against {number(baseline, blind)} without a model"
+                alarm = of_model(results, model, f"The decisions of {name} cost more than they save: {figures}.")
+                yield alarm._replace(advice="Let the costs choose the threshold, or check that they are right.")
+            elif worst <= metric.merit(baseline):
                 message = (
                     f"{name} {'has some skill, but ' if skill else ''}is not shown to beat the no-skill baseline on "
                     f"{results.metric_info[metric.name].title}: {with_span(own.value, own)} against "

@@ -20,7 +20,8 @@ def _worth_naming(context: Context, code: str, having: Container[str]) -> list[s
 
 def weak_slice(context: Context, results: Results) -> Alarms:
     name = context.leading.name
-    values = {(row.model, row.slice): row.value for row in results.metrics if row.metric == name and row.label is None}
+    rows = [row for row in results.metrics if row.metric == name and row.label is None]
+    values = {(row.model, row.slice): number(row.value, row) for row in rows}
     for slicing in results.slices:
         column, columns = shorten(slicing.column), context.config.slicings[slicing.column]
         for model in _worth_naming(context, "weak_slice", slicing.no_skill):
@@ -34,11 +35,9 @@ def weak_slice(context: Context, results: Results) -> Alarms:
             yield of_model(results, model, message, columns=columns)._replace(advice=advice)
         for model in _worth_naming(context, "weak_slice", {model for value in slicing.values for model in value.weak}):
             weak = [value.value for value in slicing.values if model in value.weak]
-            where = listing(
-                f"“{shorten(part)}” ({number(values[model, Slice(slicing.column, part)])})" for part in weak
-            )
+            where = listing(f"“{shorten(part)}” ({values[model, Slice(slicing.column, part)]})" for part in weak)
             message = (
-                f"The {results.metric_info[name].title} of {shorten(model)} is {number(values[model, None])} overall, "
+                f"The {results.metric_info[name].title} of {shorten(model)} is {values[model, None]} overall, "
                 f"but worse where {column} is {where}."
             )
             yield of_model(results, model, message, columns=columns)

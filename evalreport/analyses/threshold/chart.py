@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from evalreport.analyses.threshold import OperatingPoints, ThresholdStudy
-from evalreport.core.display import legible
+from evalreport.core.display import BRIEF_LABELS, legible
 from evalreport.report.charts.chart import (
     FADED_UNLESS_IN_FOCUS,
     OWN_COLOUR,
@@ -33,7 +33,7 @@ def layers() -> list[Spec]:
     tooltip = r"datum.name + '\nThreshold: ' + format(datum.x, '.4~r') + '\nCost: ' + format(datum.y, ',.3~r')"
     return compile_layers(
         blind=models.transform_filter("datum.series == model")
-        .transform_calculate(y=f"min({none}, budget * {every} + (1 - budget) * {none}) / {rows}")
+        .transform_calculate(y=f"min({none}, datum.budget * {every} + (1 - datum.budget) * {none}) / {rows}")
         .mark_rule(color=colour("faint"), strokeDash=[6, 4], strokeWidth=1.25)
         .encode(x={"value": 0}, x2={"value": "width"}),
         curves=points.mark_line(strokeWidth=2, strokeJoin="round", opacity=FADED_UNLESS_IN_FOCUS).encode(
@@ -61,12 +61,13 @@ def cost_chart(study: ThresholdStudy, models: Sequence[tuple[Key, OperatingPoint
             "positives": points.positives,
             "negatives": points.negatives,
             "current": points.current,
+            "budget": study.budget or 1,
         }
         for key, points in reversed(models)
     ]
     overlaid = all(0 <= cutoff <= 1 for _, points in models for cutoff in points.cutoffs[:-1])
     x, y = Axis("Threshold").encoding("x"), Axis("Cost per row").encoding("y")
-    y["scale"] = {"zero": True}
+    y["scale"], y["axis"]["labelExpr"] = {"zero": True}, BRIEF_LABELS
     if not overlaid:
         x["scale"] = {"zero": False, "nice": False}
     first = models[0][1]
@@ -81,7 +82,6 @@ def cost_chart(study: ThresholdStudy, models: Sequence[tuple[Key, OperatingPoint
         cutoff=first.cutoffs[first.current],
         alarmCost=study.false_positive_cost,
         missCost=study.false_negative_cost,
-        budget=study.budget or 1,
     )
     legend = [key for key, _ in models if overlaid]
     blind = "spending the budget at random and flagging none" if (study.budget or 1) < 1 else "flagging all and none"

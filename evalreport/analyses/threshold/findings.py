@@ -51,7 +51,8 @@ def _unsure(context: Context, results: Results, model: str, rule: ThresholdConfi
 
 
 def _lacks_threshold(context: Context) -> str | None:
-    return IRRELEVANT if context.config.threshold is None else None
+    rule, runs = context.config.threshold, context.predictions.models.values()
+    return None if rule and any(run.threshold is not None for run in runs) else IRRELEVANT
 
 
 CHECKS = {

@@ -7,7 +7,7 @@ from evalreport.analyses.confusion import Confusions
 from evalreport.analyses.confusion.counts import ClassCounts
 from evalreport.analyses.threshold import OperatingPoints, Thresholds, ThresholdStudy
 from evalreport.analyses.threshold.chart import cost_chart
-from evalreport.core.display import count, cutoff, percent, ratio
+from evalreport.core.display import brief, count, cutoff, percent, ratio
 from evalreport.report.charts.chart import Key
 from evalreport.report.tables import Cell, HtmlTable, estimate_cell
 from evalreport.report.view import ReportView
@@ -60,11 +60,11 @@ def _operating_points(report: ReportView, study: ThresholdStudy, model: str) -> 
             "–" if share is None else percent(share)
             for share in (at.flagged, ratio(at.tp, points.positives), ratio(at.tp, at.tp + at.fp))
         ]
-        texts = [least, *shares, count(at.fp), count(at.fn), count(cost)]
+        texts = [least, *shares, count(at.fp), count(at.fn), brief(cost / (points.positives + points.negatives))]
         rows.append([Cell(text, tone="best" if place == points.current else "") for text in texts])
     return HtmlTable(
         report.captioned("Operating points", model),
-        ["Threshold", "Flagged", "Recall", "Precision", "False alarms", "Misses", "Total cost"],
+        ["Threshold", "Flagged", "Recall", "Precision", "False alarms", "Misses", "Cost per row"],
         rows,
         note="The row in bold is the model's threshold, or the nearest to it.",
     )

@@ -53,7 +53,7 @@ class Drop:
         drop = info.merit(old.value) - info.merit(gate.value)
         gate.passed = bool(drop <= gate.limit + rounding(old.value))
         allowed = f"{'within' if gate.passed else 'more than'} the allowed drop of {exact(gate.limit)}"
-        gate.message = f"is {number(gate.value, row)}, {beside(drop, gate.limit)} worse than {then}: {allowed}."
+        gate.message = f"is {number(gate.value, row)}, {beside(drop, gate.limit, row)} worse than {then}: {allowed}."
         if gate.passed:
             return
         assert self.earlier is not None

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from evalreport.config import GateConfig
 from evalreport.config.schema import slicing_name
-from evalreport.core.display import decimals_of, exact
+from evalreport.core.display import Interval, decimals_of, exact
 from evalreport.core.labels import Labels
 from evalreport.results.envelope import Results
 from evalreport.results.estimates import MetricInfo, MetricRow, Slice
@@ -20,7 +20,7 @@ def held_value(row: MetricRow, rule: str, info: MetricInfo) -> float | None:
     return row.low if rule == "min" else row.high if rule == "max" else min(row.low, row.high, key=info.merit)
 
 
-def judge_level(gate: GateResult) -> None:
+def judge_level(gate: GateResult, bounds: Interval | None = None) -> None:
     """Hold a value to a minimum or a maximum."""
     assert gate.value is not None and gate.limit is not None
     if gate.rule == "min":
@@ -29,15 +29,17 @@ def judge_level(gate: GateResult) -> None:
     else:
         gate.passed = bool(gate.value <= gate.limit + rounding(gate.limit))
         verdict = f"{'within' if gate.passed else 'above'} the maximum"
-    shown = f"{gate.value:,.0f}" if gate.model is None else beside(gate.value, gate.limit)
+    shown = f"{gate.value:,.0f}" if gate.model is None else beside(gate.value, gate.limit, bounds)
     gate.message = f"is {shown}, {verdict} of {exact(gate.limit)}."
 
 
-def beside(value: float, limit: float) -> str:
+def beside(value: float, limit: float, bounds: Interval | None = None) -> str:
     """A value with decimals enough that rounding never carries it onto its limit, or onto 0 or 1."""
     marks = [mark for mark in (limit, 0, 1) if abs(value - mark) > rounding(mark)]
     fitting = (
-        n for n in range(decimals_of(value), 12) if all((round(value, n) - mark) * (value - mark) > 0 for mark in marks)
+        n
+        for n in range(decimals_of(value, bounds), 12)
+        if all((round(value, n) - mark) * (value - mark) > 0 for mark in marks)
     )
     return f"{value:,.{next(fitting, 12)}f}"
 

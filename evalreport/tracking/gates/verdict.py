@@ -38,6 +38,6 @@ def _metric_gates(gate: GateConfig, results: Results, drop: Drop) -> list[GateRe
             if rule == "max_drop":
                 drop.judge(result, row, gate.sure)
             elif result.value is not None:
-                judge_level(result)
+                judge_level(result, row)
             found.append(with_subject(result, results))
     return found

@@ -19,7 +19,7 @@ def choose_threshold(rule: ThresholdConfig, sample: ClassSample, score: Floats) 
     """The threshold that best meets a rule on these rows, midway between the scores on either side of it."""
     if rule.value is not None:
         return rule.value
-    has_stakes = rule.aim == "costs" and sample.stake is not None
+    has_stakes = rule.aim == "costs" and rule.columns
     r = Ranking.of(score, np.asarray(sample.truth == sample.positive), sample.exposure if has_stakes else sample.weight)
     cells = _cells_to_flag(rule, r, sample)
     if not rule.sure:
@@ -50,9 +50,10 @@ def _beyond(r: Ranking) -> tuple[float, float]:
 
 def _cells_to_flag(rule: ThresholdConfig, r: Ranking, sample: ClassSample) -> int:
     slack, positive = 1e-12, sample.positive or 0  # 0.9 × 10 positives must ask for 9 of them, not 10
-    if rule.aim == "costs":
-        prices = sample.prices or (1.0, 1.0)  # the rows' own costs are in the ranking's weights
-        return int(np.argmin(prices[1 - positive] * r.fp - prices[positive] * r.tp))
+    if rule.costs is not None and rule.aim == "costs":
+        if rule.columns:  # the rows' own costs are in the ranking's weights
+            return int(np.argmin(r.fp - r.tp))
+        return int(np.argmin(float(rule.costs.false_positive) * r.fp - float(rule.costs.false_negative) * r.tp))
     if rule.recall is not None:
         return int(r.tp.searchsorted((rule.recall - slack) * r.positives))
     if rule.top is not None:
