@@ -38,7 +38,8 @@ def _unsure(context: Context, results: Results, model: str, rule: ThresholdConfi
     scored, is_recall = context.scored[model], rule.aim == "recall"
     is_flagged, threshold = scored.predicted == scored.sample.positive, results.thresholds[model]
     opening = f"too few for {shorten(model)} to be sure of a {rule.aim} of {percent(getattr(rule, rule.aim))}"
-    short = "" if is_recall else ", or its precision is too low"
+    tied = ", or too many of them tie at its lowest score" if scored.ranking.positive[-1] else ""
+    short = tied if is_recall else ", or its precision is too low"
     if threshold <= scored.ranking.score[-1] if is_recall else threshold > scored.ranking.score[0]:
         return f"The rows are {opening}{short}, so its threshold flags {'every' if is_recall else 'no'} row."
     # The part that chooses is smaller than the whole, so it can fail where the whole does not.

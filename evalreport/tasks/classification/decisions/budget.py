@@ -31,7 +31,8 @@ class Plan:
         elif split and split.test_size:
             rows = math.ceil(split.test_size * rows)
         elif config.dataset.time and any(isinstance(model.type, str) for model in config.models.values()):
-            rows -= rows // ((folds or DEFAULT_FOLDS) + 1)  # the earliest only train
+            folds = folds or DEFAULT_FOLDS
+            return cls(max(rows // (folds + 1) * folds, 1))  # the earliest only train
         return cls(rows, bool(split and split.has_holdout and folds and is_trained(config)))
 
 
