@@ -7,8 +7,11 @@ from datetime import datetime
 from typing import Protocol
 
 UNDEFINED = "undefined"
+COST_TITLE = "cost per row"  # by which results tell that metric, however a config spells it
 MOST_DECIMALS = 6
 LONGEST_NAME = 60
+# For a chart's y-axis, which has room for five characters: a Vega expression that writes 1,500,000 as 1.5M.
+BRIEF_LABELS = "abs(datum.value) >= 1e4 ? replace(format(datum.value, '~s'), 'G', 'B') : datum.label"
 # Control characters, line separators and direction overrides. Some of them abort the chart renderer.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -34,18 +37,22 @@ def _fixed(value: float, decimals: int, ends: tuple[int, ...], spare: int = 2) -
     return f"{value:,.{decimals}f}".replace("-", "−")
 
 
-def _decimals(value: float, bounds: Interval | None) -> int:
-    """Three decimals, fewer for large values, and more for a narrow interval."""
+def decimals_of(value: float, bounds: Interval | None = None) -> int:
+    """Three decimals, fewer for large values, and more for an interval that is narrow or lies near 0."""
     decimals = max(0, 4 - len(f"{abs(value):.0f}"))
     if bounds is not None and bounds.low is not None and bounds.high is not None and bounds.high - bounds.low > 1e-9:
-        while decimals < MOST_DECIMALS and round(bounds.low, decimals) == round(bounds.high, decimals):
+        # The further bound gets two significant digits, unless the estimate is a plain 0.
+        reach = max(abs(bounds.low), abs(bounds.high)) if round(bounds.low, 12) else 1
+        while decimals < MOST_DECIMALS and (
+            round(bounds.low, decimals) == round(bounds.high, decimals) or reach < 10 ** (1 - decimals)
+        ):
             decimals += 1
     return decimals
 
 
 def number(value: float | None, bounds: Interval | None = None) -> str:
     """A metric's value, to the precision of its interval."""
-    return UNDEFINED if value is None else _fixed(value, _decimals(value, bounds), ends=(0, 1), spare=1)
+    return UNDEFINED if value is None else _fixed(value, decimals_of(value, bounds), ends=(0, 1), spare=1)
 
 
 def signed(value: float | None, bounds: Interval | None = None) -> str:
@@ -91,6 +98,24 @@ def count(value: float) -> str:
     if abs(value) >= 100 or value == round(value):
         return f"{value:,.0f}"
     return _fixed(value, 1 if abs(value) >= 1 else 3, ends=(0,))
+
+
+def brief(value: float) -> str:
+    """An amount of any size in at most seven characters or so, for a narrow column."""
+    for size, suffix in ((1e9, "B"), (1e6, "M")):
+        if value >= size:
+            return f"{value / size:,.2f}{suffix}"
+    return exact(float(f"{value:.3g}")) if value < 0.1 else number(value)
+
+
+def exact(value: float) -> str:
+    """A number that the config gave, with all its digits."""
+    return f"{value:,.12g}" if not 0 < abs(value) < 1e-4 else f"{value:.15f}".rstrip("0")
+
+
+def price(cost: float | str) -> str:
+    """What a mistake costs: a number, or the column that holds each row's own."""
+    return f"the row's “{shorten(cost)}”" if isinstance(cost, str) else exact(cost)
 
 
 def plural(amount: float, noun: str, nouns: str | None = None) -> str:
