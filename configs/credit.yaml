@@ -6,7 +6,7 @@ models:
   linear: logistic_regression
   forest: random_forest
   boosting: gradient_boosting
-metrics: [roc_auc, average_precision, recall, precision]
+metrics: [cost, roc_auc, average_precision, recall, precision]
 threshold:                               # chosen inside the training rows of each fold
   costs: {false_positive: 1, false_negative: 5}
 slices: [Job, Home]

@@ -111,7 +111,7 @@ def _table(results: Results) -> list[str]:
         rows = [["", *(display.shorten(model, LONGEST_NAME) for model in models), BASELINE]]
         for metric in results.listed:
             figures = [display.with_span(row.value, row) for row in (results.overall(it, metric) for it in models)]
-            baseline = display.number(results.overall(BASELINE, metric).value)
+            baseline = display.number((row := results.overall(BASELINE, metric)).value, row)
             rows.append([display.shorten(metric, LONGEST_NAME), *figures, baseline])
         if max(map(len, lines := aligned(rows))) + 2 <= width:
             break

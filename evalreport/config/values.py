@@ -134,7 +134,6 @@ class ConfigMapping(BaseModel):
 
     model_config = ConfigDict(extra="forbid", defer_build=True, use_attribute_docstrings=False)
     short_key: ClassVar[str | None] = None  # the key that a bare value stands for, as in `model: lda`
-    is_one_of: ClassVar[bool] = False  # its keys are alternatives
 
     @model_validator(mode="before")
     @classmethod
