@@ -10,6 +10,7 @@ from evalreport.core.rows import Codes, Floats, rows_by_code
 from evalreport.stats.influence import Cells, Expansion, Undefined
 from evalreport.stats.intervals import Spread
 from evalreport.tallies.confusion.formulas import PRECISION
+from evalreport.tallies.probability.logistic import expit, logit
 from evalreport.tallies.probability.losses import EPSILON
 from evalreport.tallies.ranking.formulas import Slopes, expand_ranking, ranking_cells
 from evalreport.tallies.ranking.ranking import Ranking
@@ -124,7 +125,7 @@ class Recalibration:
         """The sandwich estimate."""
         value, top = self.value(scored, average), scored.top_label
         r, line = top.ranking_to_expand(pad), self._line(top)
-        odds = _log_odds(np.clip(r.typical, 1e-300, 1 - EPSILON))
+        odds = logit(np.clip(r.typical, 1e-300, 1 - EPSILON))
         fitted = _fitted(odds, line)
         _, _, _, *curvature = _fit_sums(_uncertain(r), line)
         pull = self._inverse(*curvature)[int(self.fits_slope)] @ np.stack([np.ones_like(odds), odds])
@@ -174,17 +175,13 @@ def _uncertain(r: Ranking) -> Ranking:
     return r.cells(int(r.typical[0] >= 1), r.size - int(r.typical[-1] <= 0))
 
 
-def _log_odds(probability: Floats) -> Floats:
-    return np.asarray(np.log(probability / (1 - probability)))
-
-
 def _fitted(odds: Floats, line: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(np.clip(-line[0] - line[1] * odds, -700, 700))))
+    return expit(line[0] + line[1] * odds)
 
 
 def _fit_sums(r: Ranking, line: Floats) -> Floats:
     """The loss, its gradient and its curvature."""
-    odds = _log_odds(r.typical)
+    odds = logit(r.typical)
     fitted, weight = _fitted(odds, line), r.positive + r.negative
     loss = r.negative @ (line[0] + line[1] * odds) - weight @ np.log(fitted)
     promised = weight * fitted
