@@ -15,6 +15,25 @@ class ReliabilityBin(Struct, kw_only=True):
     observed: Estimate
 
 
+class Remedy(Struct, kw_only=True):
+    """What `calibrate` would do for a miscalibrated model. Each pair is before and after, on the same rows."""
+
+    method: str  # the better one
+    brier: tuple[float, float]
+    ece: tuple[float, float]
+    gain: Estimate  # the fall in the Brier score
+
+    @property
+    def helps(self) -> bool:
+        """Whether the gain is beyond chance."""
+        return (self.gain.low or 0) > 0
+
+    @property
+    def ends(self) -> Estimate:
+        """The Brier scores as bounds, so that they are shown with the digits that tell them apart."""
+        return Estimate(low=min(self.brier), high=max(self.brier))
+
+
 class Calibration(Struct, kw_only=True):
     """One model's probabilities: of the positive class or, above two classes, of the most likely one."""
 
@@ -27,6 +46,9 @@ class Calibration(Struct, kw_only=True):
     discerning: bool = True  # the model's ROC AUC is surely above 0.5
     net_benefit: Line | None = None  # two classes; x is the threshold
     net_benefit_of_all: Line | None = None  # of flagging every row
+    smooth: Line | None = None  # the observed share against the probability, at round values
+    observed_to_expected: Estimate | None = None
+    remedy: Remedy | None = None
 
 
 class Histogram(Struct, kw_only=True):

@@ -3,18 +3,25 @@
 import numpy as np
 
 from evalreport.analyses.calibration import Calibration, Calibrations, Histogram, ReliabilityBin
+from evalreport.analyses.calibration.faults import calibration_fault
+from evalreport.analyses.calibration.remedy import is_recalibrated, remedy_for
 from evalreport.analyses.context import Context
 from evalreport.core.round_numbers import even_edges, rounded
 from evalreport.core.rows import Codes
-from evalreport.results.estimates import BASELINE, Line
+from evalreport.results.estimates import BASELINE, Estimate, Line
+from evalreport.stats.influence import Undefined
 from evalreport.stats.measure import as_estimate, method_for
 from evalreport.tallies.probability.calibration import BIN_EDGES, expected_positives, observed_rates, probability_bins
+from evalreport.tallies.probability.ratio import observed_to_expected
+from evalreport.tallies.probability.smoothing import smooth_rates, supported_range
 from evalreport.tallies.ranking.ranking import Ranking
 from evalreport.tallies.scored import ClassScored
 
 CALIBRATION_METRICS = ["ece", "calibration_slope", "calibration_intercept", "brier"]
 _THRESHOLDS = np.array([1, 2, 3, 4, 5, *range(6, 100, 2)]) / 100
 _HISTOGRAM_BINS = 20
+_CURVE_STEPS = 60
+_FEWEST_POINTS = 5
 
 
 def compute(context: Context) -> Calibrations:
@@ -37,12 +44,35 @@ def _calibration(context: Context, model: str) -> Calibration:
         brier=brier,
         discerning=(context.estimate("roc_auc", model).low or 0) > 0.5,
         baseline_brier=context.estimate("brier", BASELINE).value,
+        smooth=smooth_curve(scored.top_label),
+        observed_to_expected=ratio_estimate(scored.top_label),
     )
+    if calibration_fault(context, model) and not is_recalibrated(context, model):
+        found.remedy = remedy_for(context, model)
     if scored.is_binary:
         r = scored.ranking
         found.net_benefit = _net_benefit(r, r.flagged_by(_THRESHOLDS))
         found.net_benefit_of_all = _net_benefit(r, np.full(len(_THRESHOLDS), r.size))
     return found
+
+
+def smooth_curve(scored: ClassScored) -> Line | None:
+    """The smooth curve at round probabilities, so that it holds no row's own."""
+    if (ends := supported_range(scored)) is None:
+        return None
+    at = np.array([x for x in even_edges(*ends, _CURVE_STEPS) if ends[0] <= x <= ends[1] and 0 < x < 1])
+    if len(at) < _FEWEST_POINTS:
+        return None
+    rate, low, high = map(rounded, smooth_rates(scored, at))
+    return Line(x=at.tolist(), y=rate, low=low, high=high)
+
+
+def ratio_estimate(scored: ClassScored) -> Estimate:
+    """Observed over expected positives."""
+    try:
+        return as_estimate(observed_to_expected(scored), scored.size, "delta")
+    except Undefined as why:
+        return Estimate(n=scored.size, reason=str(why))
 
 
 def reliability_bins(scored: ClassScored) -> list[ReliabilityBin]:

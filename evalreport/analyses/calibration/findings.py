@@ -1,39 +1,29 @@
 """Checks of probabilities."""
 
+from evalreport.analyses.calibration.faults import calibration_fault
+from evalreport.analyses.calibration.remedy import is_recalibrated, remedy_for
 from evalreport.analyses.checks import Alarms, Check, of_model
 from evalreport.analyses.context import Context
-from evalreport.core.display import percent, shorten, with_span
+from evalreport.core.display import number, shorten
 from evalreport.results.envelope import Results
-from evalreport.tallies.probability.calibration import expected_positives
-
-FAIR_SLOPES = 0.8, 1.25
 
 
 def miscalibrated(context: Context, results: Results) -> Alarms:
     for model in results.leaderboard:
-        if context.scored[model].output.is_probability and (fault := _calibration_fault(context, results, model)):
-            yield of_model(results, model, f"The probabilities of {shorten(model)} are {fault}.")
+        if context.scored[model].output.is_probability and (fault := calibration_fault(context, model)):
+            alarm = of_model(results, model, f"The probabilities of {shorten(model)} are {fault}.")
+            yield alarm._replace(advice=_advice(context, model))
 
 
-def _calibration_fault(context: Context, results: Results, model: str) -> str | None:
-    ece, scored = context.estimate("ece", model), context.scored[model]
-    if (ece.low or 0) > 0.05:
-        return f"off by {with_span(ece.value, ece)} on average"
-    if not scored.is_binary:
+def _advice(context: Context, model: str) -> str | None:
+    if is_recalibrated(context, model):
+        return "It is calibrated already, and that did not mend it. Use them to rank, not as chances."
+    if (remedy := remedy_for(context, model)) is None:
         return None
-    # Probabilities of a rare event can be several times too large or too small, and yet off by little.
-    shift, r = context.estimate("calibration_intercept", model), scored.ranking
-    promised, observed = expected_positives(r) / r.weight, r.positives / r.weight
-    is_shifted = max(shift.low or 0, -(shift.high or 0)) >= 0.5
-    if is_shifted and abs(promised - observed) >= 0.25 * min(observed, 1 - observed):
-        way = "low" if promised < observed else "high"
-        found = f"{percent(observed)} of the {results.data.unit}s are"
-        return f"too {way}: they promise {percent(promised)} positives, and {found}"
-    slope = context.estimate("calibration_slope", model)
-    if slope.low is None or slope.high is None or not (slope.high < FAIR_SLOPES[0] or slope.low > FAIR_SLOPES[1]):
-        return None
-    way = "extreme" if slope.high < 1 else "timid"
-    return f"too {way}: their calibration slope, ideally 1, is {with_span(slope.value, slope)}"
+    if not remedy.helps:
+        return "Use them to rank, not as chances. These rows do not show that calibrate would help."
+    before, after = (number(value, remedy.ends) for value in remedy.brier)
+    return f"Give it calibrate: {remedy.method}, which would take its Brier score from {before} to about {after}."
 
 
 def _lacks_probabilities(context: Context) -> str | None:
@@ -48,7 +38,7 @@ CHECKS = {
         "miscalibration",
         "The calibration error is surely above 0.05 or, for two classes, the intercept is surely beyond ±0.5 or the "
         "slope surely outside 0.8 to 1.25.",
-        "Use them to rank, not as chances, or recalibrate the model first.",
+        "Use them to rank, not as chances, or give the model calibrate: sigmoid or isotonic.",
         miscalibrated,
         _lacks_probabilities,
     ),

@@ -32,6 +32,8 @@ def build(report: ReportView) -> dict[str, Any] | None:
         "useful": _useful_thresholds(fits[models[0]]) if fits else [],
         "discerning": bool(fits) and fits[models[0]].discerning,
         "table": _table(report) if fits else None,
+        "smoothed": any(fit.smooth for fit in fits.values()),
+        "remedies": _remedies(report),
         "bins": _bins(report, fits) if fits else None,
     }
 
@@ -53,7 +55,7 @@ def _reliability(report: ReportView, fits: dict[str, Calibration]) -> Chart:
             line.high.append(share if seen.high is None else seen.high)
             tip = f"{name}\nPredicted {percent(one.predicted)}, observed {percent(share)}\n{plural(seen.n, 'row')}"
             dots.append(Dot(one.predicted, share, tip, 25 + 150 * seen.n / largest))
-        series.append(Series(name, report.colour(model), line, banded=not series, dots=dots))
+        series.append(Series(name, report.colour(model), fit.smooth or line, banded=not series, dots=dots))
     x, y = ("Predicted probability", "Observed share") if report.binary else ("Confidence", "Share right")
     series.append(reference("perfect", [0, 1], [0, 1]))
     return line_chart("Reliability", series, Axis(x, percent=True), Axis(y, percent=True), SQUARE)
@@ -113,15 +115,44 @@ def _table(report: ReportView) -> HtmlTable:
         for model in report.having(report.of(Calibrations).calibration)
     }
     rows: list[list[Cell | str]] = [
-        [report.model_cell(model), *map(estimate_cell, (fit.ece, fit.slope, fit.intercept, fit.brier))]
+        [
+            report.model_cell(model),
+            *map(estimate_cell, (fit.ece, fit.observed_to_expected, fit.slope, fit.intercept, fit.brier)),
+        ]
         for model, fit in fits.items()
     ]
     if (brier := next(iter(fits.values())).baseline_brier) is not None:
-        rows.append([report.model_cell(BASELINE), *[estimate_cell(None)] * 3, Cell(number(brier), tone="quiet")])
-    note = "Ideally ECE is 0, the slope 1, the intercept 0, and the Brier score well under the baseline's."
-    return HtmlTable(
-        "Calibration, with 95% intervals", ["Model", "ECE", "Slope", "Intercept", "Brier"], rows, note=note
+        rows.append([report.model_cell(BASELINE), *[estimate_cell(None)] * 4, Cell(number(brier), tone="quiet")])
+    note = (
+        "Ideally ECE and the intercept are 0, observed over expected (O/E) and the slope are 1, "
+        "and the Brier score is well under the baseline's."
     )
+    columns = ["Model", "ECE", "O/E", "Slope", "Intercept", "Brier"]
+    return HtmlTable("Calibration, with 95% intervals", columns, rows, note=note)
+
+
+def _remedies(report: ReportView) -> HtmlTable | None:
+    fits = report.of(Calibrations).calibration
+    remedies = {model: remedy for model in report.having(fits) if (remedy := fits[model].remedy)}
+    if not remedies:
+        return None
+    rows: list[list[Cell | str]] = [
+        [
+            report.model_cell(model),
+            Cell(remedy.method, gloss="" if remedy.helps else "no clear gain"),
+            " → ".join(map(number, remedy.ece)),
+            " → ".join(number(value, remedy.ends) for value in remedy.brier),
+            estimate_cell(remedy.gain),
+        ]
+        for model, remedy in remedies.items()
+    ]
+    note = "Each row was recalibrated by a map that was learnt on other rows."
+    if (used := next(iter(remedies.values())).gain.n) < report.results.rows:
+        note += f" It was tried on a sample of {plural(used, 'row')}, so the first figures may differ from those above."
+    elif report.results.split.repeats > 1:
+        note += " It was tried on the first repeat, so the first figures may differ from those above."
+    columns = ["Model", "Method", "ECE", "Brier", "Fall in Brier"]
+    return HtmlTable("What calibrating would gain", columns, rows, words=[1], note=note)
 
 
 def _bins(report: ReportView, fits: dict[str, Calibration]) -> HtmlTable:
