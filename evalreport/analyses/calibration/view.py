@@ -140,17 +140,17 @@ def _remedies(report: ReportView) -> HtmlTable | None:
         [
             report.model_cell(model),
             Cell(remedy.method, gloss="" if remedy.helps else "no clear gain"),
-            " → ".join(map(number, remedy.ece)),
-            " → ".join(number(value, remedy.ends) for value in remedy.brier),
+            Cell(number(remedy.ece[1]), gloss=f"from {number(remedy.ece[0])}"),
+            Cell(number(remedy.brier[1], remedy.ends), gloss=f"from {number(remedy.brier[0], remedy.ends)}"),
             estimate_cell(remedy.gain),
         ]
         for model, remedy in remedies.items()
     ]
     note = "Each row was recalibrated by a map that was learnt on other rows."
     if (used := next(iter(remedies.values())).gain.n) < report.results.rows:
-        note += f" It was tried on a sample of {plural(used, 'row')}, so the first figures may differ from those above."
+        note += f" It was tried on a sample of {plural(used, 'row')}, so it may start from other figures than above."
     elif report.results.split.repeats > 1:
-        note += " It was tried on the first repeat, so the first figures may differ from those above."
+        note += " It was tried on the first repeat, so it may start from other figures than above."
     columns = ["Model", "Method", "ECE", "Brier", "Fall in Brier"]
     return HtmlTable("What calibrating would gain", columns, rows, words=[1], note=note)
 

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 from evalreport.analyses.importance import ColumnImportance, Importance
+from evalreport.analyses.interventions import BATCH_CELLS, strongest_columns
+from evalreport.analyses.weights import reweighted
 from evalreport.core.rows import Floats, MetricSpec
 from evalreport.stats.metric import Metric, metric_name
 from evalreport.stats.sampling import balanced_rows, proportional_rows
@@ -27,27 +29,33 @@ MOST_SHUFFLES = 5
 MOST_RANKED_PARTS = 50  # a ranking metric sorts once for each part, and again for each shuffle
 FEWEST_ROWS = 300
 FEWEST_MEASUREMENTS = 3
-BATCH_CELLS = 4_000_000
 
 
 def plan(trainer: Trainer, model: PreparedModel, folds: list[Fold]) -> Probe | None:
-    """Spend the budget. Of too many columns, those that say most about the target alone are measured."""
+    """Spend the budget."""
     if not model.columns:
         return None
-    task, n_strata = trainer.dataset.task, trainer.dataset.sample.n_strata
-    width = len(model.columns) + 10 * n_strata
-    budget = min(MOST_PREDICTIONS // (3 if model.entry.slow_to_apply else 1), MOST_CELLS // width)
-    strongest = sorted(model.columns, key=lambda name: -trainer.strengths.get(name, 0))
-    chosen = set(strongest[: min(MOST_COLUMNS, max(budget // FEWEST_ROWS, 10))])
-    folds, for_a_column = folds[:MOST_FOLDS], budget // len(chosen)
+    task, columns = trainer.dataset.task, measured_columns(trainer, model)
+    folds, for_a_column = folds[:MOST_FOLDS], affordable_rows(trainer, model) // len(columns)
     affordable = min(for_a_column // sum(len(fold.test) for fold in folds), MOST_SHUFFLES)
     shuffles = max(affordable, math.ceil(FEWEST_MEASUREMENTS / len(folds)))
     rows = max(for_a_column // shuffles, FEWEST_ROWS) // len(folds)
     metric = trainer.work.usable_metric(model)
     if len(task.classes) > MOST_RANKED_PARTS and task.metric(metric).needs == "scores":
         metric = task.stand_ins[-1]
-    columns = [name for name in model.columns if name in chosen]
     return Shuffling(range(len(folds)), metric, columns, len(model.columns), rows, shuffles)
+
+
+def affordable_rows(trainer: Trainer, model: PreparedModel) -> int:
+    """How many rows a model may be asked to predict, over all folds."""
+    width = len(model.columns) + 10 * trainer.dataset.sample.n_strata
+    return min(MOST_PREDICTIONS // (3 if model.entry.slow_to_apply else 1), MOST_CELLS // width)
+
+
+def measured_columns(trainer: Trainer, model: PreparedModel) -> list[str]:
+    """Of too many columns, those that say most about the target alone."""
+    most = min(MOST_COLUMNS, max(affordable_rows(trainer, model) // FEWEST_ROWS, 10))
+    return strongest_columns(trainer, model, most)
 
 
 @dataclass(frozen=True)
@@ -103,10 +111,7 @@ class Shuffling(Probe):
         if not metric.definition.takes_weights:
             return test.take(proportional_rows(test.sample.strata, self.rows, rng))
         some = test.take(balanced_rows(test.sample.strata, self.rows, rng))
-        strata = some.sample.strata
-        weight = test.sample.stratum_weight()[strata] / some.sample.stratum_weight()[strata]
-        weight = weight if some.sample.weight is None else weight * some.sample.weight
-        return replace(some, sample=replace(some.sample, weight=weight))
+        return replace(some, sample=reweighted(some.sample, test.sample))
 
 
 def _shuffled_copies(inputs: pd.DataFrame, columns: Sequence[str | None], rng: np.random.Generator) -> pd.DataFrame:

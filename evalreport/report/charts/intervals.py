@@ -84,11 +84,12 @@ def interval_chart(
     reference: float | None = None,
     legend: Sequence[Key] = (),
     beside: Sequence[IntervalRow] = (),
+    axis: Axis | None = None,
 ) -> Chart:
-    """Rows from top to bottom, with a dashed line at `reference`. The axis also covers the rows `beside`."""
+    """Rows from top to bottom, with a dashed line at `reference`. Unless it is given, the axis covers `beside` too."""
     points = [point for row in (*rows, *beside) for point in row.points]
     ends = [end for point in points for end in (point.value, point.low, point.high)]
-    axis = Axis.around(axis_title, [*ends, reference], info)
+    axis = axis or Axis.around(axis_title, [*ends, reference], info)
     lanes = max((point.lane for point in points), default=0)
     widest = max(text_width(legible(row.name)) for row in rows)
     above = widest > _WIDEST_BESIDE

@@ -1,5 +1,6 @@
 """Curves with bands, reference lines and marked points."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -140,4 +141,7 @@ def _add(data: dict[str, Records], one: Series, identity: Spec) -> None:
 
 
 def _rounded(values: Sequence[float]) -> list[float]:
-    return [round(value, 5) for value in values]
+    """To five decimals, and further if the values lie very close together."""
+    extent = max(values, default=0) - min(values, default=0)
+    decimals = max(5, 3 - math.floor(math.log10(extent))) if extent > 1e-15 else 5
+    return [round(value, decimals) for value in values]
