@@ -10,7 +10,7 @@ from typing import Any
 from evalreport.config import Config, DatasetConfig, GateConfig, ModelConfig
 from evalreport.config.origin import Location, Origin
 from evalreport.config.parsing import parse_config, read_values
-from evalreport.config.schema import TASK_KEYS
+from evalreport.config.schema import DEFAULT_SECTIONS, TASK_KEYS
 from evalreport.config.values import ConfigMapping
 from evalreport.config.yaml_values import typed
 from evalreport.core.errors import ConfigError, did_you_mean
@@ -125,7 +125,7 @@ def _metric_problem(name: str, location: Location, origin: Origin, task: type[Ta
 
 
 def _section_problems(values: dict[str, Any], origin: Origin) -> Problems:
-    known = list(sections())
+    known = [*sections(), DEFAULT_SECTIONS]
     if isinstance(template := values.get("template"), str | Path):
         folder = origin.resolve(template)
         if not os.path.isdir(folder):  # noqa: PTH112 (pathlib's raises for an impossible name)

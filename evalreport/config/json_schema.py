@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evalreport.config.dataset import DatasetConfig
-from evalreport.config.schema import Config
+from evalreport.config.schema import DEFAULT_SECTIONS, Config
 from evalreport.config.values import ConfigMapping
 
 # Editors read YAML 1.2, in which these are text.
@@ -25,7 +25,7 @@ def json_schema(names: Mapping[str, Sequence[str]] | None = None) -> dict[str, A
     for key, whole in keys.items():
         forms = [{name: value for name, value in whole.items() if name != "description"}]
         if key in ("metrics", "sections"):
-            name = {"type": "string", "examples": list(names.get(key, ()))}
+            name = {"type": "string", "examples": [*names.get(key, ()), *[DEFAULT_SECTIONS] * (key == "sections")]}
             forms = [{"type": "array", "items": name}, name]
         forms += [{"type": "array", "items": {"$ref": "#/$defs/ModelConfig"}}] * (key == "models")
         keys[key] = {"description": whole["description"], "anyOf": [*forms, {"type": "null"}]}  # it may be left empty

@@ -42,6 +42,7 @@ from evalreport.results.estimates import BASELINE
 MOST_MODELS = 50
 CROSS = " × "
 DEFAULT_FOLDS = 5
+DEFAULT_SECTIONS = "default"  # among `sections`, it stands for them all
 CALIBRATION_METHODS = ("sigmoid", "isotonic")
 CLASS_KEYS = ("probability", "score", "logits")  # each takes a column, a pattern, or a column for each class
 NUMBER_KEYS = (*CLASS_KEYS, "confidence")
@@ -170,7 +171,11 @@ class Config(ConfigMapping):
     metrics: Annotated[list[MetricName], BeforeValidator(as_list)] = Field(
         [], max_length=100, description="The metrics to report. The first ranks the models."
     )
-    sections: Texts = Field(default_sections(), min_length=1, description="The sections of the page, in order.")
+    sections: Texts = Field(
+        default_sections(),
+        min_length=1,
+        description="The sections of the page, in order. `default` stands for the usual ones.",
+    )
     threshold: ThresholdConfig | None = Field(None, description="How a score becomes a decision.")
     slices: Annotated[list[SliceSpec], BeforeValidator(as_list, json_schema_input_type=list[SliceSpec] | Text)] = Field(
         [],
@@ -202,7 +207,8 @@ class Config(ConfigMapping):
         if splitting and self.dataset.id is None:
             raise ValueError("by needs dataset.id: the column on which the models' rows are paired")
         self.slices = list(dict.fromkeys([*self.slices, *(gate.slice for gate in self.gates if gate.slice)]))
-        self.sections = list(dict.fromkeys(self.sections))
+        listed = (default_sections() if name == DEFAULT_SECTIONS else [name] for name in self.sections)
+        self.sections = list(dict.fromkeys(name for names in listed for name in names))
         return self
 
     @property

@@ -13,7 +13,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import BaggingClassifier, StackingClassifier, VotingClassifier
 from sklearn.feature_selection import SelectKBest, mutual_info_classif
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import StratifiedKFold, train_test_split
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
@@ -30,6 +30,7 @@ SELECT, STACK, VOTE = (
     for name in ("feature_selection.SelectKBest", "ensemble.StackingClassifier", "ensemble.VotingClassifier")
 )
 BAG, OVER = "sklearn.ensemble.BaggingClassifier", "imblearn.over_sampling.SMOTE"
+FOLDS = StratifiedKFold(shuffle=True, random_state=0)
 TREE = DecisionTreeClassifier(max_depth=2, random_state=0)
 
 
@@ -49,7 +50,7 @@ BY_HAND = {
         SMOTE(random_state=0), SelectKBest(k=2), linear()
     ),
     "{steps: {type: sklearn.decomposition.PCA, params: {n_components: 2}}, type: svm, calibrate: sigmoid}": (
-        CalibratedClassifierCV(make_pipeline(PCA(2), SVC()), ensemble=False)
+        CalibratedClassifierCV(make_pipeline(PCA(2), SVC()), cv=FOLDS, ensemble=False)
     ),
     "{steps: [{type: sklearn.preprocessing.MinMaxScaler, params: {feature_range: [0, 9]}}], "
     "type: logistic_regression}": (make_pipeline(MinMaxScaler((0, 9)), linear())),
@@ -57,8 +58,9 @@ BY_HAND = {
         StackingClassifier(
             [
                 ("a", LinearDiscriminantAnalysis()),
-                ("b", CalibratedClassifierCV(SVC(), method="isotonic", ensemble=False)),
-            ]
+                ("b", CalibratedClassifierCV(SVC(), method="isotonic", cv=FOLDS, ensemble=False)),
+            ],
+            cv=FOLDS,
         )
     ),
     f"{{type: {VOTE}, params: {{voting: soft, "

@@ -22,7 +22,7 @@ FOLDS = 5
 
 def is_recalibrated(context: Context, model: str) -> bool:
     """Whether the model is calibrated on these data already: by the config, or by its own estimator."""
-    if getattr(context.dataset.models[model], "calibrate", None):
+    if context.dataset.models[model].calibrate:
         return True
     if (estimator := _trained_estimator(context, model)) is None:
         return False

@@ -26,15 +26,17 @@ def build(report: ReportView) -> dict[str, Any] | None:
     if not models:
         return {"model": None, "lacking": lacking}
     first = found[models[0]]
-    top = max(first.terms[0].coefficients, key=lambda one: abs(one.mean))
+    largest = [(term, max(term.coefficients, key=lambda one: abs(one.mean))) for term in first.terms]
+    term, top = next(((term, one) for term, one in largest if abs(one.mean) > (one.margin or 0)), largest[0])
     return {
         "model": models[0],
         "lacking": lacking,
         "linear": first,
+        "term": term,  # the first whose sign is sure
         "top": top,
         "interval": "" if top.margin is None else _cell(first, top).interval,
         "effect": _effect(first, top.mean),
-        "deviation": _amount(first.terms[0].deviation or 0, first.terms[0]),
+        "deviation": _amount(term.deviation or 0, term),
         "charts": [_chart(report, model) for model in models[:2]],
         "omitted": columns_omitted(first.omitted),
         "refitted": next((found[model].terms[0].coefficients[0] for model in models if found[model].folds > 1), None),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from evalreport.core.display import BRIEF_LABELS, day, minute, number, signed, span, with_span
+from evalreport.core.display import day, minute, number, signed, span, with_span
 from evalreport.report.charts.chart import Axis, Chart
 from evalreport.report.charts.lines import Dot, Series, line_chart, reference
 from evalreport.report.palette import colour
@@ -84,9 +84,7 @@ def _trend(report: ReportView, trend: list[TrendPoint]) -> Chart | None:
         series.append(
             Series("a gate failed", colour("bad"), Line(x=[], y=[]), mark="cross", dots=failures, reference=True)
         )
-    chart = line_chart(f"{heading} over {len(trend)} runs", series, _runs(trend), y)
-    chart.spec["encoding"]["y"]["axis"]["labelExpr"] = BRIEF_LABELS
-    return chart
+    return line_chart(f"{heading} over {len(trend)} runs", series, _runs(trend), y)
 
 
 def _runs(trend: list[TrendPoint]) -> Axis:

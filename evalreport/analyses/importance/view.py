@@ -33,7 +33,8 @@ def _chart(report: ReportView, model: str) -> Chart:
         for one in importance.columns[:MOST_CHARTED]
     ]
     title = "Each column" if len(rows) == len(importance.columns) else f"The top {len(rows)} columns"
-    axis = f"{report.heading(importance.metric)} lost by shuffling"
+    change = "added" if report.results.metric_info[importance.metric].better == "lower" else "lost"
+    axis = f"{report.heading(importance.metric)} {change} by shuffling"
     return interval_chart(report.captioned(title, model), rows, axis, reference=0)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from evalreport.analyses.threshold import OperatingPoints, ThresholdStudy
-from evalreport.core.display import BRIEF_LABELS, legible
+from evalreport.core.display import legible
 from evalreport.report.charts.chart import (
     FADED_UNLESS_IN_FOCUS,
     OWN_COLOUR,
@@ -67,7 +67,7 @@ def cost_chart(study: ThresholdStudy, models: Sequence[tuple[Key, OperatingPoint
     ]
     overlaid = all(0 <= cutoff <= 1 for _, points in models for cutoff in points.cutoffs[:-1])
     x, y = Axis("Threshold").encoding("x"), Axis("Cost per row").encoding("y")
-    y["scale"], y["axis"]["labelExpr"] = {"zero": True}, BRIEF_LABELS
+    y["scale"] = {"zero": True}
     if not overlaid:
         x["scale"] = {"zero": False, "nice": False}
     first = models[0][1]

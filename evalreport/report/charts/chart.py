@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 import altair as alt
 import vl_convert
 
+from evalreport.core.display import BRIEF_LABELS
 from evalreport.report.charts.labels import FONT_SIZE, fit
 from evalreport.report.palette import colour
 from evalreport.results.estimates import MetricInfo
@@ -78,6 +79,8 @@ class Axis:
         axis: Spec = {"title": fit(self.title, 330), "tickCount": _TICKS[channel]}
         if self.percent:
             axis["format"] = "%"
+        elif channel == "y":
+            axis["labelExpr"] = BRIEF_LABELS
         if self.ticks:
             axis |= {"values": list(self.ticks), "labelExpr": f"{json.dumps(self.ticks)}[datum.value]"}
         scale = {"domain": [self.low, self.high], "nice": False, "zero": False, "clamp": True}

@@ -27,7 +27,7 @@ from evalreport.training.estimators.inspection import (
 from evalreport.training.estimators.messages import parameter_texts
 from evalreport.training.estimators.outline import outline
 from evalreport.training.estimators.prepared import PreparedModel, entry_of
-from evalreport.training.estimators.spec import KEYS, Spec, read_spec, specs_in
+from evalreport.training.estimators.spec import KEYS, EstimatorSpec, read_spec, specs_in
 from evalreport.training.estimators.styles import style_for
 from evalreport.training.fitted.preparation import prepare_fitted
 
@@ -93,7 +93,7 @@ def _to_train(settings: ModelConfig, config: Config, dataset: Dataset) -> Prepar
     return PreparedModel(estimator, info, columns, adapter, entry, style, candidates, paths=paths, by_column=by_column)
 
 
-def _reads_cells(spec: Spec, estimator: Any) -> bool:
+def _reads_cells(spec: EstimatorSpec, estimator: Any) -> bool:
     """Whether it does its own preprocessing: a pipeline from Python, or steps that take columns or texts."""
     objects = (each.type for _, _, each in spec.walk() if not isinstance(each.type, str | type))
     takes_columns = any(is_a(part, "ColumnTransformer") for part in estimators_in(estimator))

@@ -8,14 +8,14 @@ from typing import Any
 from evalreport.core.errors import ModelError, did_you_mean
 from evalreport.protocols.task import Task
 from evalreport.training.estimators.parameters import as_argument
-from evalreport.training.estimators.spec import Problem, Spec, read_spec, specs_in
+from evalreport.training.estimators.spec import EstimatorSpec, Problem, read_spec, specs_in
 from evalreport.training.estimators.trust import PART, STEP, import_estimator, library_of, parameter_names, refusal
 
 _BY_IMPORT_PATH = {"xgboost|xgb": "xgboost.XGB", "lightgbm|lgbm|lgb": "lightgbm.LGBM", "catboost": "catboost.CatBoost"}
 _EXAMPLES = {"estimators": "{a: lda, b: decision_tree}", "estimator": "decision_tree"}
 
 
-def find_class(spec: Spec, task: type[Task], *, allow_code: bool) -> type:
+def find_class(spec: EstimatorSpec, task: type[Task], *, allow_code: bool) -> type:
     """The estimator class behind a short name or an import path."""
     path = task.models[spec.type].path if spec.type in task.models else spec.type
     role = {"model": task.estimator_type, "step": STEP, "parameter": PART}[spec.position]
@@ -28,7 +28,7 @@ def model_problems(keys: Mapping[str, Any], task: type[Task], *, allow_code: boo
     return [*problems, *_problems(spec, task, allow_code)]
 
 
-def _problems(spec: Spec, task: type[Task], allow_code: bool) -> Iterator[Problem]:
+def _problems(spec: EstimatorSpec, task: type[Task], allow_code: bool) -> Iterator[Problem]:
     if spec.type is not None:
         try:
             yield from _parameter_problems(spec, task, allow_code)
@@ -39,7 +39,7 @@ def _problems(spec: Spec, task: type[Task], allow_code: bool) -> Iterator[Proble
         yield from _problems(inner, task, allow_code)
 
 
-def _parameter_problems(spec: Spec, task: type[Task], allow_code: bool) -> Iterator[Problem]:
+def _parameter_problems(spec: EstimatorSpec, task: type[Task], allow_code: bool) -> Iterator[Problem]:
     is_named = isinstance(spec.type, str)
     if is_named and spec.position != "step" and spec.type in task.models and not (spec.params or spec.search):
         return  # without importing scikit-learn
@@ -55,7 +55,7 @@ def _parameter_problems(spec: Spec, task: type[Task], allow_code: bool) -> Itera
             yield (*spec.location, "params"), f"{spec.name} needs params: {{{name}: {_EXAMPLES.get(name, '...')}}}."
 
 
-def _estimator(spec: Spec, task: type[Task], allow_code: bool) -> Any:
+def _estimator(spec: EstimatorSpec, task: type[Task], allow_code: bool) -> Any:
     """Its class, or the object that Python gave."""
     kind = spec.type
     if isinstance(kind, list | tuple):

@@ -29,15 +29,15 @@ class Searched(NamedTuple):
 
 
 @dataclass
-class Spec:
-    """One estimator. Its parameters and searched values may hold further `Spec`s."""
+class EstimatorSpec:
+    """One estimator. Its parameters and searched values may hold further `EstimatorSpec`s."""
 
     type: Any  # a short name, an import path, a class or an object
     location: Location  # within the model
     position: Position
     params: dict[str, Any] = field(default_factory=dict)
     search: dict[str, Searched] = field(default_factory=dict)
-    steps: dict[str, "Spec"] = field(default_factory=dict)  # by their names in the pipeline
+    steps: dict[str, "EstimatorSpec"] = field(default_factory=dict)  # by their names in the pipeline
     calibrate: str | None = None
 
     @property
@@ -51,32 +51,34 @@ class Spec:
         """What stands before its own parameters in `set_params`, once its steps and calibration are around it."""
         return "estimator__" * bool(self.calibrate) + f"{LAST_STEP}__" * bool(self.steps)
 
-    def children(self) -> Iterator[tuple[str, str, "Spec"]]:
+    def children(self) -> Iterator[tuple[str, str, "EstimatorSpec"]]:
         """The estimators directly within it, each with its name and its prefix in `set_params`."""
         for name, step in self.steps.items():
             yield name, f"{'estimator__' * bool(self.calibrate)}{name}__", step
         for key, value in self.params.items():
             pairs = [it[:2] for it in value if isinstance(it, tuple) and it[1:]] if isinstance(value, list) else []
             for name, part in pairs or [(key, value)]:
-                if isinstance(part, Spec):
+                if isinstance(part, EstimatorSpec):
                     yield str(name), f"{self.prefix}{name}__", part
 
-    def walk(self, names: tuple[str, ...] = (), prefix: str = "") -> Iterator[tuple[tuple[str, ...], str, "Spec"]]:
+    def walk(
+        self, names: tuple[str, ...] = (), prefix: str = ""
+    ) -> Iterator[tuple[tuple[str, ...], str, "EstimatorSpec"]]:
         """It and all within it, each with the names that lead to it and the prefix of its own parameters."""
         yield names, prefix + self.prefix, self
         for name, inner, child in self.children():
             yield from child.walk((*names, name), prefix + inner)
 
 
-def specs_in(value: Any) -> Iterator[Spec]:
+def specs_in(value: Any) -> Iterator[EstimatorSpec]:
     """The outermost estimators in a parameter's value."""
-    if isinstance(value, Spec):
+    if isinstance(value, EstimatorSpec):
         yield value
     elif isinstance(value, list | tuple):
         yield from (spec for item in value for spec in specs_in(item))
 
 
-def read_spec(keys: Mapping[str, Any]) -> tuple[Spec, list[Problem]]:
+def read_spec(keys: Mapping[str, Any]) -> tuple[EstimatorSpec, list[Problem]]:
     """The tree of a model's typed keys, and what is wrong with the shape of its inner mappings."""
     reader = _Reader()
     spec = reader.spec(keys, (), "model")
@@ -91,14 +93,16 @@ def read_spec(keys: Mapping[str, Any]) -> tuple[Spec, list[Problem]]:
 @dataclass
 class _Reader:
     problems: list[Problem] = field(default_factory=list)
-    written: list[tuple[Spec, tuple[str, ...], str, Searched]] = field(default_factory=list)
+    written: list[tuple[EstimatorSpec, tuple[str, ...], str, Searched]] = field(default_factory=list)
 
-    def spec(self, value: Any, at: Location, position: Position) -> Spec:
+    def spec(self, value: Any, at: Location, position: Position) -> EstimatorSpec:
         keys = value if isinstance(value, Mapping) else {"type": value}
         if at:  # the schema has checked a model's own keys
             self._check_keys(keys, at, position)
         kind = keys.get("type")
-        spec = Spec(kind.strip() if isinstance(kind, str) else kind, at, position, calibrate=keys.get("calibrate"))
+        spec = EstimatorSpec(
+            kind.strip() if isinstance(kind, str) else kind, at, position, calibrate=keys.get("calibrate")
+        )
         params, search = (it if isinstance(it := keys.get(key), Mapping) else {} for key in ("params", "search"))
         spec.params = {str(key): self.value(str(key), it, (*at, "params", str(key))) for key, it in params.items()}
         for key, values in search.items():
@@ -109,7 +113,7 @@ class _Reader:
         return spec
 
     def value(self, key: str, value: Any, at: Location) -> Any:
-        """A parameter's value, with a `Spec` for each estimator that it describes."""
+        """A parameter's value, with a `EstimatorSpec` for each estimator that it describes."""
         if key == "estimators" and isinstance(value, Mapping):
             return [(str(name), self.value("estimator", it, (*at, str(name)))) for name, it in value.items()]
         if key == "estimators" and isinstance(value, list):
@@ -126,10 +130,10 @@ class _Reader:
             return self.spec(value, at, "parameter")
         if isinstance(value, list):
             items = [self.value("", item, (*at, place)) for place, item in enumerate(value)]
-            return tuple(items) if not key and any(isinstance(item, Spec) for item in items) else items
+            return tuple(items) if not key and any(isinstance(item, EstimatorSpec) for item in items) else items
         return value
 
-    def place(self, spec: Spec, key: str, searched: Searched) -> None:
+    def place(self, spec: EstimatorSpec, key: str, searched: Searched) -> None:
         """Give a searched parameter to the estimator that its key leads to, as `SelectKBest.k` or `a__C` do."""
         *path, name = re.split(r"__|\.", key)
         while path:
@@ -173,7 +177,7 @@ class _Reader:
             self.problems.append(((*at, "calibrate"), f"expected {' or '.join(CALIBRATION_METHODS)}."))
 
 
-def _named(specs: list[Spec]) -> dict[str, Spec]:
+def _named(specs: list[EstimatorSpec]) -> dict[str, EstimatorSpec]:
     """Each under its class's name. Namesakes are numbered from 1, as `make_pipeline` numbers them."""
     totals, seen = Counter(spec.name for spec in specs), Counter[str]()
     named = {}

@@ -20,7 +20,7 @@ from evalreport.training.estimators.inspection import estimators_in, is_a, is_sa
 from evalreport.training.estimators.trust import library_of
 from evalreport.training.splitting.folds import Fold, Subset
 
-DEFAULT_FOLDS = 5  # as in scikit-learn
+PART_FOLDS = 5  # as in scikit-learn
 UNSEEN_ROWS = (
     "A part of it cross-validates on rows that were resampled, so those inner folds could not keep groups or times "
     "together. The rows that it is scored on are not affected."
@@ -56,8 +56,9 @@ def _folds_wanted(part: Any) -> int | None:
     if library_of(type(part)) != "sklearn" or is_a(part, "TargetEncoder") or "cv" not in vars(part):
         return None
     if part.cv is None or isinstance(part.cv, int):
-        return part.cv or DEFAULT_FOLDS
-    return getattr(part.cv, "n_splits", DEFAULT_FOLDS) if is_a(part.cv, "GroupsConsumerMixin") else None
+        return part.cv or PART_FOLDS
+    is_random = is_a(part.cv, "KFold", "StratifiedKFold") and part.cv.shuffle
+    return getattr(part.cv, "n_splits", PART_FOLDS) if is_random or is_a(part.cv, "GroupsConsumerMixin") else None
 
 
 @dataclass
