@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from math import isqrt
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +24,10 @@ from evalreport.dataset.usable_rows import row_numbers, test_rows, usable_rows
 from evalreport.protocols.task import Task, task_named
 from evalreport.results.inputs import DataInfo
 from evalreport.sources.opening import Source
-from evalreport.sources.request import is_trained, needs_features, role_columns
+from evalreport.sources.request import is_trained, may_come_fitted, needs_features, role_columns
+
+if TYPE_CHECKING:
+    from evalreport.dataset.originals import Originals
 
 
 def load_dataset(config: Config, data: Any = None, precedent: Precedent | None = None) -> Dataset:
@@ -82,6 +85,7 @@ def _from_source(source: Source, kind: type[Task], precedent: Precedent) -> Data
         models=config.models,
         frame=build_frame(columns, described) if described else None,
         frame_as_given=frame_as_given(source, table, described),
+        originals=_originals(source, columns),
         features=features,
         time=time,
         subjects=subjects,
@@ -96,6 +100,14 @@ def _from_source(source: Source, kind: type[Task], precedent: Precedent) -> Data
         row_number=row_numbers(source, table),
         images=_images(source, columns),
     )
+
+
+def _originals(source: Source, columns: Columns) -> "Originals | None":
+    if not may_come_fitted(source.config):
+        return None
+    from evalreport.dataset.originals import Originals  # it imports pandas
+
+    return Originals(columns, source.given)
 
 
 def _slice(source: Source, columns: Columns, name: str) -> Column:

@@ -16,6 +16,8 @@ from evalreport.sources.arrays import ArrowArray
 if TYPE_CHECKING:
     import pandas as pd
 
+    from evalreport.dataset.originals import Originals
+
 MOST_PERIODS = 2000
 
 
@@ -52,6 +54,7 @@ class Dataset:
     # Every column that a model may be given: numbers, booleans, text and dates, with NaN or NaT for gaps.
     frame: "pd.DataFrame | None" = None  # None when all models are stored predictions
     frame_as_given: "pd.DataFrame | None" = None  # the same as Python gave it, for users' own estimators
+    originals: "Originals | None" = None  # the same before any cleaning, kept only for models that come fitted
     features: list[str] = field(default_factory=list)  # the columns of `frame` worth training on
     time: Floats | Dates | None = None
     subjects: list[Subjects] = field(default_factory=list)  # the surest first

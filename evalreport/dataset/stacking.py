@@ -36,7 +36,7 @@ def as_one_table(parts: Parts, request: Request, required: Sequence[str] = ()) -
     identifiers = {fold(name) for name in (request.options.id, request.options.group) if name}
     for name in (name for name in list(whole.columns) if fold(name) not in identifiers):
         if (merged := in_one_spelling(whole.columns[name], [table.length for table in tables])) is not None:
-            whole.columns[name] = merged
+            whole.unmerged[name], whole.columns[name] = whole.columns[name], merged
             whole.notes.append(f"The files spell values of {quoted(name)} in several ways, which were merged.")
     return replace(whole, source=parts.source)
 
@@ -44,16 +44,25 @@ def as_one_table(parts: Parts, request: Request, required: Sequence[str] = ()) -
 def stack(tables: Sequence[Table], request: Request) -> Table:
     """A column that only some tables have is empty in the others. Their notes are left to the caller."""
     header, renamings = _merged_header(tables)
-    renamed = [
-        {renaming[name]: cells for name, cells in table.columns.items()}
-        for table, renaming in zip(tables, renamings, strict=True)
-    ]
-    tables = [replace(table, columns=columns, header=header) for table, columns in zip(tables, renamed, strict=True)]
+    tables = [_renamed(table, header, renaming) for table, renaming in zip(tables, renamings, strict=True)]
     notes: list[str] = []
-    names = dict.fromkeys(name for columns in renamed for name in columns)
+    names = dict.fromkeys(name for table in tables for name in table.columns)
     whole = _end_to_end(tables, {name: join(_pieces(tables, name, request, notes)) for name in names})
     whole.notes.extend(dict.fromkeys(notes))
+    originals = [replace(table, columns=table.columns | table.unmerged) for table in tables]
+    for name in {name for table in tables for name in table.unmerged}:
+        whole.unmerged[name] = join(_pieces(originals, name, request, []))
     return whole
+
+
+def _renamed(table: Table, header: Header, renaming: dict[str, str]) -> Table:
+    return replace(
+        table,
+        header=header,
+        columns={renaming[name]: cells for name, cells in table.columns.items()},
+        untyped=frozenset(renaming[name] for name in table.untyped),
+        unmerged={renaming[name]: cells for name, cells in table.unmerged.items()},
+    )
 
 
 def _end_to_end(tables: Sequence[Table], columns: dict[str, ArrowArray]) -> Table:
@@ -72,6 +81,7 @@ def _end_to_end(tables: Sequence[Table], columns: dict[str, ArrowArray]) -> Tabl
         decimal_marks=frozenset().union(*(table.decimal_marks for table in tables)),
         count_blank_rows=lambda: sum(count() for count in counters),
         index=frozenset().union(*(table.index for table in tables)),
+        untyped=frozenset().union(*(table.untyped for table in tables)),
     )
 
 

@@ -23,6 +23,11 @@ def is_trained(config: Config) -> bool:
     return any(model.type is not None for model in config.models.values())
 
 
+def may_come_fitted(config: Config) -> bool:
+    """Whether any model is a file, or an object that Python gave."""
+    return any(it.path is not None or not isinstance(it.type, str | type | None) for it in config.models.values())
+
+
 def number_key(model: ModelConfig) -> str | None:
     """Which of probability, score, logits and confidence a stored model gives."""
     return next(iter(model.given(*NUMBER_KEYS)), None)

@@ -130,6 +130,8 @@ class Table:
     pairing: Pairing | None = None
     index: frozenset[str] = frozenset()  # the columns that were a data frame's index
     elsewhere: dict[str, Callable[[int], str | None]] = field(default_factory=dict)  # `locate` for joined columns
+    untyped: frozenset[str] = frozenset()  # the columns of text files, where a text may stand for a number or a gap
+    unmerged: dict[str, ArrowArray] = field(default_factory=dict)  # columns before their files' spellings were merged
 
     @property
     def length(self) -> int:

@@ -108,7 +108,7 @@ def test_a_column_that_was_text_in_training_must_be_read_as_text(predictions, ta
     fitted = make_pipeline(make_column_transformer((encoder, ["code"])), LogisticRegression())
     fitted.fit(table[["code"]], table.y)
     table.assign(code=table.code.astype(int)).to_parquet(tmp_path / "d.parquet")
-    with pytest.raises(ModelError, match=r"dataset\.categorical"):
+    with pytest.raises(ModelError, match=r'row 1: column "code" holds "7", but the model knows "007"'):
         predictions(dataset={"path": tmp_path / "d.parquet", "target": "y"}, model=fitted)
     table.to_csv(tmp_path / "d.csv", index=False)
     got = predictions(dataset={"path": tmp_path / "d.csv", "target": "y", "categorical": ["code"]}, model=fitted)

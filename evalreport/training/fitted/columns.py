@@ -7,14 +7,18 @@ from evalreport.core.errors import ModelError, did_you_mean
 from evalreport.dataset.dataset import Dataset
 from evalreport.training.estimators.columns import text_column, untouched_frame
 from evalreport.training.estimators.inspection import reads_documents
-from evalreport.training.fitted.inspection import text_columns
+from evalreport.training.fitted.inspection import members
 
 
 def fitted_names(estimator: Any) -> list[str] | None:
     """The names of the columns that an estimator was fitted on, if they had names."""
     names = [str(name) for name in getattr(estimator, "feature_names_in_", getattr(estimator, "feature_names_", ()))]
-    made_up = ([f"Column_{place}" for place in range(len(names))], [str(place) for place in range(len(names))])
-    return None if names in made_up else names
+    if not names:  # a wrapper does not pass on CatBoost's names, nor a pipeline those behind "passthrough"
+        steps = [step for _, step in getattr(estimator, "steps", ()) if step not in (None, "passthrough")]
+        inner = [each for each, places in members(estimator) if places is None]
+        inner += [step for step in steps if not hasattr(step, "fit_resample")]
+        return fitted_names(inner[0]) if inner else None
+    return None if names == [f"Column_{place}" for place in range(len(names))] else names
 
 
 def columns_of_fitted(estimator: Any, dataset: Dataset) -> list[str]:
@@ -22,11 +26,11 @@ def columns_of_fitted(estimator: Any, dataset: Dataset) -> list[str]:
     if reads_documents(estimator):
         return text_column(dataset)
     available = list(untouched_frame(dataset).columns)
-    if (names := fitted_names(estimator)) is not None:
-        columns = _by_name(names, available)
-        _check_text(estimator, dict(zip(names, columns, strict=True)), dataset)
-        return columns
-    count = getattr(estimator, "n_features_in_", None)
+    names = fitted_names(estimator)
+    is_numbered = names == [str(place) for place in range(len(names or ()))]  # as CatBoost names an array's columns
+    if names is not None and not (is_numbered and set(names) - set(available)):
+        return _by_name(names, available)
+    count = len(names) if names else getattr(estimator, "n_features_in_", None)
     if count == len(available):
         return available
     if count in (None, len(dataset.features)):
@@ -35,17 +39,6 @@ def columns_of_fitted(estimator: Any, dataset: Dataset) -> list[str]:
         f"it was fitted on {count} unnamed columns, but the data has {len(available)}. "
         "List them in its order under dataset.features."
     )
-
-
-def _check_text(estimator: Any, columns: dict[str, str], dataset: Dataset) -> None:
-    """An encoder that ignores unknown categories would pass over every cell of such a column without a word."""
-    for name in text_columns(estimator):
-        cells = untouched_frame(dataset)[columns[name]] if name in columns else None
-        if cells is not None and cells.dtype.kind != "O" and cells.notna().any():
-            raise ModelError(
-                f'it was fitted on text in column "{name}", which here holds numbers or dates. '
-                "List the column under dataset.categorical or, in Python, convert it."
-            )
 
 
 def _by_name(names: list[str], available: list[str]) -> list[str]:

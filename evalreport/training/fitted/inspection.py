@@ -1,9 +1,13 @@
-"""What a fitted estimator recorded of its training rows."""
+"""What a fitted estimator recorded of its training rows, and what it is made of."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from sklearn.compose import ColumnTransformer
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from evalreport.training.estimators.inspection import parts_of
 
@@ -21,14 +25,37 @@ def was_fitted_on(estimator: Any, rows: int) -> bool:
     return False
 
 
-def text_columns(estimator: Any) -> Iterator[str]:
-    """The columns in which the encoders of a fitted estimator saw text."""
-    steps = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
-    names = getattr(steps[0], "feature_names_in_", ())
-    for step in steps:
-        if len(categories := getattr(step, "categories_", ())) == len(names):
-            yield from (name for name, seen in zip(names, categories, strict=True) if isinstance(seen[0], str))
-    inner = [transformer for _, transformer, _ in getattr(steps[0], "transformers_", ())]
-    inner += [getattr(estimator, name) for name in ("best_estimator_", "estimator_") if hasattr(estimator, name)]
-    for part in inner:
-        yield from text_columns(part)
+def members(estimator: Any) -> list[tuple[Any, Any]]:
+    """The fitted estimators to which a wrapper passes its input, each with the places of its columns or None."""
+    own = getattr(estimator, "__dict__", {})  # a frozen estimator lends the attributes of the one that it holds
+    if isinstance(estimator, FrozenEstimator):
+        return [(estimator.estimator, None)]
+    if "calibrated_classifiers_" in own:
+        return [(each.estimator, None) for each in own["calibrated_classifiers_"]]
+    if "estimators_features_" in own:
+        return list(zip(own["estimators_"], own["estimators_features_"], strict=True))
+    if "estimators_" in own:  # the trees of a forest all read numbers, as it does itself
+        return [(each, None) for each in own["estimators_"] if hasattr(each, "predict") and not hasattr(each, "tree_")]
+    if isinstance(estimator, FixedThresholdClassifier):
+        return [(own.get("estimator_", estimator.estimator), None)]
+    return [(own[name], None) for name in ("best_estimator_", "estimator_") if name in own][:1]
+
+
+def cleans_its_input(estimator: Any) -> bool:
+    """Whether it starts with the step "read" of an exported model, which takes cells in any spelling."""
+    if not isinstance(estimator, Pipeline):
+        return bool(inner := members(estimator)) and all(cleans_its_input(each) for each, _ in inner)
+    name, step = estimator.steps[0]
+    return name == "read" and isinstance(step, ColumnTransformer) and _only_calls_libraries(step)
+
+
+def _only_calls_libraries(step: Any) -> bool:
+    if isinstance(step, ColumnTransformer):
+        return all(_only_calls_libraries(each) for _, each, _ in step.transformers_)
+    if isinstance(step, Pipeline | FeatureUnion):
+        return all(_only_calls_libraries(each) for _, each in getattr(step, "steps", None) or step.transformer_list)
+    if not isinstance(step, FunctionTransformer):
+        return isinstance(step, str)
+    function = getattr(step.func, "func", step.func)
+    home = getattr(function, "__module__", None) or type(function).__module__
+    return function is None or home.partition(".")[0] in ("operator", "numpy", "pandas", "sklearn")

@@ -1,11 +1,17 @@
 """Fitted models from files."""
 
+import io
+import json
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from evalreport.core.errors import EvalReportError, ModelError
 from evalreport.training.estimators.trust import NEEDS_PERMISSION
-from evalreport.training.fitted.trusted_types import is_trusted_type
+from evalreport.training.fitted.safety.native_models import check_native_models
+from evalreport.training.fitted.safety.schema import SCHEMA, DamageError, nodes_in, without_distributions
+from evalreport.training.fitted.safety.structures import check_structures
+from evalreport.training.fitted.safety.trusted_types import foreign_types
 
 
 def load_model(path: Path, *, allow_code: bool) -> Any:
@@ -22,9 +28,11 @@ def load_model(path: Path, *, allow_code: bool) -> Any:
         return _load_skops(path, allow_code) if is_skops else _load_pickle(path)
     except EvalReportError:
         raise
+    except DamageError as error:
+        raise ModelError(f"{path.name} is damaged: {error}. Copy or save it again.") from None
     except Exception as error:
         kind = "skops" if is_skops else "pickle or joblib"
-        raise ModelError(f"cannot load {path.name} as a {kind} file: {type(error).__name__}: {error}") from error
+        raise ModelError(f"cannot load {path.name} as a {kind} file: {type(error).__name__}: {error}.") from error
 
 
 def _load_pickle(path: Path) -> Any:
@@ -39,7 +47,15 @@ def _load_skops(path: Path, allow_code: bool) -> Any:
     except ImportError:
         raise ModelError("reading a .skops file needs the skops package. Install evalreport's skops extra.") from None
 
-    types = skops.io.get_untrusted_types(file=path)
-    if not allow_code and (foreign := [name for name in types if not is_trusted_type(name)]):
-        raise ModelError(f"{path.name} holds {', '.join(foreign[:5])}, which could run code. {NEEDS_PERMISSION}")
-    return skops.io.load(path, trusted=types)
+    content = path.read_bytes()  # once, so that what is loaded is what was checked
+    doubted = skops.io.get_untrusted_types(data=content or b" ")
+    if not allow_code and any(name.startswith("scipy.stats.") for name in doubted):
+        doubted = skops.io.get_untrusted_types(data=(content := without_distributions(content)))
+    with ZipFile(io.BytesIO(content)) as archive:
+        nodes = list(nodes_in(json.loads(archive.read(SCHEMA))))
+        if not allow_code and (foreign := foreign_types(nodes, doubted)):
+            raise ModelError(f"{path.name} holds {', '.join(foreign[:5])}, which could run code. {NEEDS_PERMISSION}")
+        check_native_models(nodes, archive)
+    model = skops.io.loads(content, trusted=doubted)
+    check_structures(model)
+    return model

@@ -1,33 +1,66 @@
 """From a fitted model's config to an estimator that is ready to apply."""
 
 import warnings
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from msgspec.structs import replace as revise
 
 from evalreport.config import Config, ModelConfig
+from evalreport.core.errors import DataError, EvalReportError, ModelError
 from evalreport.dataset.dataset import Dataset
 from evalreport.results.inputs import ModelInfo
 from evalreport.training.estimators.inspection import title
+from evalreport.training.estimators.messages import Censor
 from evalreport.training.estimators.prepared import PreparedModel, entry_of
 from evalreport.training.fitted.columns import columns_of_fitted
 from evalreport.training.fitted.inspection import was_fitted_on
 from evalreport.training.fitted.loading import load_model
-
-OTHER_VERSION = "It was saved with other versions of its libraries, which may change its answers."
+from evalreport.training.fitted.own_frame import own_frame
+from evalreport.training.fitted.trial import TrialError, TrialRun
+from evalreport.training.fitted.versions import other_versions
+from evalreport.training.fitting import Fit
 
 
 def prepare_fitted(settings: ModelConfig, config: Config, dataset: Dataset) -> PreparedModel:
-    """The model in a file, or one that Python gave."""
-    estimator, notes = settings.type, []
-    if settings.path is not None:
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            estimator = load_model(config.resolve(settings.path), allow_code=config.origin.allow_code)
-        is_stale = any("version" in str(each.message) for each in caught if issubclass(each.category, UserWarning))
-        notes = [OTHER_VERSION] * is_stale
+    """The model in a file, or one that Python gave. It has answered for some rows."""
+    path = None if settings.path is None else config.resolve(settings.path)
+    versions = other_versions(path) if path else None
+    try:
+        with warnings.catch_warnings(action="ignore"):  # those on versions name only one library, or neither version
+            estimator = load_model(path, allow_code=config.origin.allow_code) if path else settings.type
+            return _tried(estimator, settings, dataset, [f"{versions} That may change its answers."] * bool(versions))
+    except DataError as error:
+        raise ModelError(str(error)) from None
+    except ModelError as error:
+        problem = str(error)
+    except (EvalReportError, MemoryError):
+        raise
+    except Exception as error:  # an estimator of another version lacks attributes, even those that describe it
+        problem = f"the model failed. {_censored(error).rstrip('.')}."
+    remedy = f" {versions} If that is the cause, install what saved it, or fit it again." * bool(versions)
+    raise ModelError(problem + remedy)
+
+
+def _tried(estimator: Any, settings: ModelConfig, dataset: Dataset, notes: list[str]) -> PreparedModel:
     adapter = dataset.task.adapt_fitted(estimator, settings)
     origin = f" from {settings.path.name}" if settings.path else ""
     info = ModelInfo(
         kind="fitted",
         description=f"{title(estimator)}, already fitted{origin}",
         fitted_on_as_many_rows=was_fitted_on(estimator, dataset.sample.size),
-        warnings=notes,
     )
-    return PreparedModel(estimator, info, columns_of_fitted(estimator, dataset), adapter, entry_of(estimator, dataset))
+    model = PreparedModel(estimator, info, columns_of_fitted(estimator, dataset), adapter, entry_of(estimator, dataset))
+    trial = TrialRun(Fit(model, estimator, adapter), dataset.is_test)
+    frame, said = own_frame(estimator, model.columns, dataset, trial)
+    trial.scores(frame.take(trial.rows([frame[name] for name in frame])))
+    return replace(model, info=revise(info, warnings=notes + said), own_frame=frame)
+
+
+def _censored(error: Exception) -> str:
+    """What an estimator raised, without the cells that it was given."""
+    if not isinstance(error, TrialError):
+        return Censor(pd.DataFrame()).error(f"{type(error).__name__}: {error}")
+    texts = {name: cells.astype(str).astype(object) for name, cells in error.inputs.items() if cells.dtype.kind == "O"}
+    return Censor(pd.DataFrame(texts)).error(str(error))

@@ -51,7 +51,8 @@ def read_delimited(file: File, request: Request) -> Table:
 
     marks = {mark} if numbers else set()
     marks |= {"."} if body.separator == "," else set()
-    return Table(str(file), header, columns, locate, notes + body.notes, frozenset(marks), count_blank_rows)
+    notes += body.notes
+    return Table(str(file), header, columns, locate, notes, frozenset(marks), count_blank_rows, untyped=frozenset(columns))
 
 
 def _plain_numbers(first_cells: dict[str, tuple[str, ...]], request: Request) -> tuple[list[str], str]:

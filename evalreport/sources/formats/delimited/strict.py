@@ -42,7 +42,11 @@ def strict_rows(content: bytes, body: Body) -> Iterator[tuple[int, list[str]]]:
     text = io.TextIOWrapper(io.BytesIO(content[body.start : body.end]), encoding="utf-8", newline="")
     padding = re.compile(f'(?<!")((?:"")*") +(?=[{escaped(body.separator)}\r\n]|$)')
     lines = (padding.sub(r"\1", line) if '" ' in line and body.separator != " " else line for line in text)
-    reader = csv.reader(lines, delimiter=body.separator, skipinitialspace=True, strict=True)
+    # Spaces that start a cell are kept where they can be, since a fitted model may know a category by them.
+    padded_quote = re.compile(f'[{escaped(body.separator)}\r\n] +"(?!"[^{escaped(body.separator)}\r\n])'.encode())
+    is_padded = body.separator == " " or bool(padded_quote.search(content, max(body.start - 1, 0), body.end))
+    is_padded = is_padded or content.startswith(b" ")
+    reader = csv.reader(lines, delimiter=body.separator, skipinitialspace=is_padded, strict=True)
     line = body.first_line
     try:
         for row in reader:
