@@ -66,7 +66,8 @@ def joined(config: Config, table: Table, other: Table) -> tuple[Table, Joined]:
         count_blank_rows=lambda: count_blank_rows() if blank_ids else 0,
         elsewhere=dict.fromkeys(columns, lambda row: other.locate(int(rows[row])) if rows[row] >= 0 else None),
         untyped=table.untyped | {names[name] for name in other.untyped if name in names},
-        unmerged=table.unmerged | {names[it]: cells.take(indices) for it, cells in other.unmerged.items() if it in names},
+        unmerged=table.unmerged
+        | {names[it]: cells.take(indices) for it, cells in other.unmerged.items() if it in names},
     )
     return whole, Joined(options.join.label, list(columns), is_matched, unused)
 

@@ -106,6 +106,7 @@ def request_for(config: Config, scan: Scan | None) -> Request:
         | undated(config.dataset),
         patterns=tuple(fold(pattern) for pattern in patterns if is_pattern(pattern)),
         scan=scan,
+        keeps_codes=may_come_fitted(config),
     )
 
 

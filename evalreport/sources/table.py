@@ -40,6 +40,7 @@ class Request:
     is_test_file: bool = False
     scan: Scan | None = None
     found: frozenset[str] = frozenset()  # the columns that a scan of another file chose, folded
+    keeps_codes: bool = False  # fractions that repeat stay text, as `1.10` may be a category of a fitted model
 
     @cached_property
     def conditions(self) -> dict[str, list[str]]:

@@ -1,7 +1,8 @@
 """What XGBoost, LightGBM and CatBoost recorded of their columns."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,13 +15,7 @@ BY_CODE = (
     "Fit it again with XGBoost 3.1 or later or, in Python, pass the column with the categories that it had in training."
 )
 
-
-class ColumnView(Protocol):
-    """The data behind an estimator's input, by position. None where an earlier step hides it."""
-
-    def __call__(self, place: int) -> pd.Series | None: ...
-
-
+ColumnView = Callable[[int], pd.Series | None]  # the cells at a place of its input; None if an earlier step hides them
 Affinity = Callable[[int, list[Any]], float]  # how well the column at a place fits a list of categories
 
 
@@ -70,7 +65,7 @@ def _mended(names: Any, column: pd.Series | None) -> list[str]:
         if list(map(len, whole)) == np.diff(offsets).tolist() and "".join(whole).encode().startswith(stored):
             return whole
     joined, mended = stored.decode(errors="ignore"), list[str]()
-    for start, end in zip(offsets[:-1], offsets[1:], strict=True):
+    for start, end in pairwise(offsets):
         name = joined[start:end]
         if len(name) < end - start:
             fitting = [it for it in texts if len(it) == end - start and it.startswith(name) and it not in mended]

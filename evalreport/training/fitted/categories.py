@@ -19,7 +19,7 @@ from evalreport.core.rows import Mask
 from evalreport.core.spelling import GAPS, NUMBER_GAPS, as_number, quoted, tidy
 from evalreport.dataset.originals import Originals, read_as_pandas
 from evalreport.sources.arrays import cell_text
-from evalreport.training.fitted.uses import ColumnUse, is_gap
+from evalreport.training.fitted.uses import is_gap
 
 GAP_TEXTS = ("", "nan", "<NA>", "None")  # what `fillna("")` and `astype(str)` make of a gap
 _PADDED = re.compile("0[0-9]+")
@@ -32,6 +32,8 @@ def meaning(value: Any) -> Hashable | None:
         text = tidy(value).lower()
         if text in ("true", "false"):
             return int(text == "true")
+        if text in ("inf", "-inf"):
+            return float(text)
         if not _ISO_DATE.match(text):
             return None if "," in text or (number := as_number(text)) is None else meaning(number)
     if isinstance(value, str | date | np.datetime64):
@@ -100,7 +102,7 @@ class Matching:
         self.note(self._is_unusual_gap, "was given as a gap in {}, for a word or a number that means none")
         trimmed = [tidy(value) if isinstance(value, str) else value for value in values]
         if not (self.is_known(values) & ~self.is_gap).any() and (mended := self.is_known(trimmed) & ~self.is_gap).any():
-            self.note(mended, "was trimmed in {}, since it knows no value as it is written")
+            self.note(mended, "was trimmed in {}, since the model knows no value as it is written")
             return trimmed
         return values
 
@@ -176,62 +178,11 @@ class Matching:
         example = meaning(next(iter(vocabulary.exact)))
         if example is not None and (key is None or isinstance(key, date) != isinstance(example, date)):
             kind = "dates" if isinstance(example, date) else "numbers"
-            raise self.error(at, f"but the model was fitted on {kind} there. Correct it, or list it in dataset.missing.")
+            raise self.error(
+                at, f"but the model was fitted on {kind} there. Correct it, or list it in dataset.missing."
+            )
         return cell if example is None else key
 
     @cached_property
     def _written(self) -> set[Any]:
         return {cell for cell in self.distinct if isinstance(cell, str)}
-
-
-def share_known(originals: Originals, name: str, known: list[Any]) -> float:
-    """The share of a column's cells, gaps aside, that are among some categories."""
-    matching = Matching(originals, name, Vocabulary(known))
-    with suppress(DataError):
-        return float(matching.counts[matching.is_known(matching.values())].sum()) / max(
-            int(matching.counts[~matching.is_gap].sum()), 1
-        )
-    return 0
-
-
-def as_known_categories(originals: Originals, name: str, uses: list[ColumnUse]) -> tuple[pd.Series, list[str]]:
-    """A column in the values and the type that its encoders saw, with notes on what they did not see."""
-    vocabulary = Vocabulary(value for use in uses for value in use.known)
-    matching = Matching(originals, name, vocabulary)
-    values = matching.values()
-    markers = [use.marker for use in uses if use.marker is not None]
-    if markers and not vocabulary.gaps:
-        values = [markers[0] if is_gap(value) else value for value in values]
-    is_known = matching.is_known(values)
-    is_new = ~is_known & ~matching.is_gap
-    closed = next((use.known for use in uses if use.is_closed), None)
-    if is_new.any() and closed is not None:
-        raise matching.error(
-            int(is_new.argmax()), "a category that XGBoost never saw, and has no answer for. List it in dataset.missing."
-        )
-    is_retyped = vocabulary.is_text and any(not isinstance(it, str) for it in np.array(matching.distinct, object)[is_new])
-    if is_retyped and vocabulary.exact and not is_known.any():
-        raise matching.error(int(is_new.argmax()), "but the model was fitted on text there. Write it as it was then.")
-    if not vocabulary.gaps and not any(use.is_imputed or use.as_dtype for use in uses):
-        is_new = ~is_known
-    matching.note(is_new, "holds a value that it was not fitted on in {}")
-
-    if any(use.as_dtype for use in uses):
-        own = [value for use in uses if use.as_dtype for value in use.known]
-        categories = closed or list(dict.fromkeys(value for value in [*own, *values] if not is_gap(value)))
-        places = {value: at for at, value in enumerate(categories)}
-        codes = np.array([places.get(value, -1) for value in values])[matching.codes]
-        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(categories))), matching.notes
-    if originals.is_given(name) and all(map(_is_same, values, matching.distinct)):
-        return matching.cells, matching.notes
-    return _typed(values, vocabulary).take(matching.codes).reset_index(drop=True), matching.notes
-
-
-def _is_same(value: Any, cell: Any) -> bool:
-    return is_gap(cell) if is_gap(value) else not is_gap(cell) and bool(value == cell)
-
-
-def _typed(values: list[Any], vocabulary: Vocabulary) -> pd.Series:
-    """Text stays in objects, where None and NaN differ."""
-    series = pd.Series(values, dtype=object)
-    return series if vocabulary.is_text or any(value is None for value in values) else series.infer_objects()

@@ -3,10 +3,15 @@
 import re
 from typing import Any
 
+from sklearn.frozen import FrozenEstimator
+
 from evalreport.core.errors import ModelError, did_you_mean
+from evalreport.core.versions import ESTIMATOR_LIBRARIES
 from evalreport.dataset.dataset import Dataset
 from evalreport.training.estimators.columns import text_column, untouched_frame
 from evalreport.training.estimators.inspection import reads_documents
+from evalreport.training.estimators.trust import library_of
+from evalreport.training.fitted.graph import objects_in
 from evalreport.training.fitted.inspection import members
 
 
@@ -39,6 +44,18 @@ def columns_of_fitted(estimator: Any, dataset: Dataset) -> list[str]:
         f"it was fitted on {count} unnamed columns, but the data has {len(available)}. "
         "List them in its order under dataset.features."
     )
+
+
+def namings(estimator: Any, columns: list[str]) -> list[Any]:
+    """The estimator, in the forms to try: a user's own first step may need names that it did not record."""
+    if fitted_names(estimator) is not None or reads_documents(estimator):
+        return [estimator]
+    parts = [part for _, _, part in objects_in(estimator) if hasattr(part, "fit")]
+    if all(library_of(type(part)) in ESTIMATOR_LIBRARIES for part in parts):
+        return [estimator]
+    named = FrozenEstimator(estimator)
+    named.feature_names_in_ = columns
+    return [named] if any(map(fitted_names, parts)) else [estimator, named]
 
 
 def _by_name(names: list[str], available: list[str]) -> list[str]:

@@ -49,7 +49,9 @@ def as_hashed(
     values = matching.values()
     for at in (at for at, value in enumerate(values) if is_gap(value) and not is_imputed):
         if "" not in known:
-            raise matching.error(at, "but CatBoost takes no gap among categories. Fill it as it was filled in training.")
+            raise matching.error(
+                at, "but CatBoost takes no gap among categories. Fill it as it was filled in training."
+            )
         values[at] = ""
     return pd.Series(np.array(values, object)[matching.codes], dtype=object), matching.notes
 
@@ -59,4 +61,6 @@ def _spellings(cell: Any, key: Any, is_missing: bool) -> list[str]:
     texts = [] if is_gap(cell) else [cell_text(cell), tidy(cell_text(cell))]
     if isinstance(key, int | float):
         texts += [str(key), str(float(key)), *([str(bool(key))] if key in (0, 1) else [])]
+    if isinstance(key, pd.Timestamp) and not isinstance(cell, str):
+        texts.append(str(key.date()))
     return list(dict.fromkeys([*texts, *(GAP_TEXTS if is_missing else ())]))

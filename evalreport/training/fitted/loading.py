@@ -32,7 +32,8 @@ def load_model(path: Path, *, allow_code: bool) -> Any:
         raise ModelError(f"{path.name} is damaged: {error}. Copy or save it again.") from None
     except Exception as error:
         kind = "skops" if is_skops else "pickle or joblib"
-        raise ModelError(f"cannot load {path.name} as a {kind} file: {type(error).__name__}: {error}.") from error
+        reason = f"{type(error).__name__}: {error}".partition("Stack trace")[0].strip().rstrip(".")
+        raise ModelError(f"cannot load {path.name} as a {kind} file: {reason}.") from error
 
 
 def _load_pickle(path: Path) -> Any:

@@ -19,7 +19,7 @@ from evalreport.dataset.originals import Originals
 from evalreport.training.estimators.inspection import input_tags
 from evalreport.training.estimators.trust import library_of
 from evalreport.training.fitted.boosters import BY_CODE, catboost_uses, lightgbm_uses, matches_by_code, xgboost_uses
-from evalreport.training.fitted.categories import share_known
+from evalreport.training.fitted.encoded import share_known
 from evalreport.training.fitted.inspection import members
 from evalreport.training.fitted.uses import ColumnUse, is_gap
 
@@ -122,7 +122,7 @@ class _Tracer:
         if hasattr(step, "_bin_mapper"):
             return _histogram_uses(step)
         if hasattr(step, "categories_"):
-            return [ColumnUse("categories", list(known)) for known in step.categories_]
+            return list(map(_encoded, step.categories_))
         if not (tags := input_tags(step)).two_d_array:
             return [ColumnUse("documents") if tags.string else _OPAQUE] * len(strands)
         marker = getattr(step, "missing_values", None)
@@ -162,6 +162,10 @@ class _Tracer:
         return []
 
 
+def _encoded(categories: Any) -> ColumnUse:
+    return ColumnUse("categories", list(categories), as_objects=categories.dtype == object)
+
+
 def _after_imputer(use: ColumnUse, strand: _Strand) -> ColumnUse:
     marker = strand.imputer.missing_values
     # A constant among the categories shows that training had gaps, and how they were marked.
@@ -176,7 +180,7 @@ def _histogram_uses(model: Any) -> list[ColumnUse]:
     if model._preprocessor is None:
         return uses
     categories = model._preprocessor.named_transformers_["encoder"].categories_
-    encoded, others = (ColumnUse("categories", list(known)) for known in categories), iter(uses[len(categories) :])
+    encoded, others = map(_encoded, categories), iter(uses[len(categories) :])
     return [next(encoded if is_categorical else others) for is_categorical in model.is_categorical_]
 
 

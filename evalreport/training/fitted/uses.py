@@ -14,6 +14,7 @@ class ColumnUse:
     known: list[Any] = field(default_factory=list)  # the categories that it saw, None and NaN among them
     marker: Any = None  # what it takes for a gap, if that is not NaN
     is_imputed: bool = False
+    as_objects: bool = False  # it saw numbers among text, and fails on a column of numbers alone
     as_dtype: bool = False  # it needs a pandas categorical
     is_closed: bool = False  # it takes no other category, not even an unused one
     is_single: bool = False  # it was fitted on float32, and compares in float64

@@ -1,7 +1,5 @@
 """Kinds of column, kinds of model and ways to a file, and our scores beside a model's own."""
 
-from collections import Counter
-
 import numpy as np
 import pandas as pd
 from catboost import CatBoostClassifier
@@ -11,7 +9,6 @@ from lightgbm import LGBMClassifier
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier, VotingClassifier
-from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
@@ -112,10 +109,6 @@ MODELS = {
 }
 
 
-def frozen(model):
-    return FrozenEstimator(model)
-
-
 def our_run(model, source, *, data=None, sections=("metrics",), **keys):
     """The run of an estimator or a model's file, on a table's file or on `data`."""
     dataset = {"target": "y", "group": False, "time": False, **({"path": source} if source else {}), **keys}
@@ -139,7 +132,3 @@ def verdict(model, own, source, **keys):
     if own is not None and np.allclose(run.output.score, own, rtol=0, atol=1e-6):
         return "equal", ""
     return ("noted" if run.info.warnings else "silently different"), " ".join(run.info.warnings)
-
-
-def tally(verdicts):
-    return Counter(outcome for outcome, _ in verdicts)

@@ -52,17 +52,24 @@ def read_delimited(file: File, request: Request) -> Table:
     marks = {mark} if numbers else set()
     marks |= {"."} if body.separator == "," else set()
     notes += body.notes
-    return Table(str(file), header, columns, locate, notes, frozenset(marks), count_blank_rows, untyped=frozenset(columns))
+    return Table(
+        str(file), header, columns, locate, notes, frozenset(marks), count_blank_rows, untyped=frozenset(columns)
+    )
 
 
 def _plain_numbers(first_cells: dict[str, tuple[str, ...]], request: Request) -> tuple[list[str], str]:
     """The columns that start with fractions that can be read in only one way, and their decimal mark."""
     found: dict[str | None, list[str]] = {".": [], ",": []}
     for name, cells in first_cells.items():
-        if fold(name) not in request.as_written:
+        if fold(name) not in request.as_written and not (request.keeps_codes and _may_be_codes(cells)):
             found.setdefault(plain_decimal_mark(cells), []).append(name)
     mark = max(".,", key=lambda mark: len(found[mark]))
     return found[mark], mark
+
+
+def _may_be_codes(cells: tuple[str, ...]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return 2 * len(set(filled)) <= len(filled)
 
 
 def _read_cells(

@@ -71,7 +71,9 @@ def _check_xgboost(learner: dict[str, Any]) -> None:
         require(all(len(tree[key]) == size for key in arrays), _MISFIT)
         check_splits(size, splits, left[splits], right[splits], features[splits], width)
         parents = np.asarray(tree["parents"])
-        require((right[splits] == left[splits] + 1).all() and ((parents[1:] >= 0) & (parents[1:] < size)).all(), _MISFIT)
+        require(
+            (right[splits] == left[splits] + 1).all() and ((parents[1:] >= 0) & (parents[1:] < size)).all(), _MISFIT
+        )
         starts, lengths = np.asarray(tree["categories_segments"]), np.asarray(tree["categories_sizes"])
         require(list(tree["categories_nodes"]) == np.flatnonzero(tree["split_type"]).tolist(), _MISFIT)
         require(len(starts) == len(lengths) == len(tree["categories_nodes"]), _MISFIT)

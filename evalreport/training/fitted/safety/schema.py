@@ -44,7 +44,9 @@ def without_distributions(content: bytes) -> bytes:
     """
     with ZipFile(io.BytesIO(content)) as archive:
         schema = json.loads(archive.read(SCHEMA))
-        spaces = [node["content"].get("param_distributions") for node in nodes_in(schema) if node["__loader__"] == "DictNode"]
+        spaces = [
+            node["content"].get("param_distributions") for node in nodes_in(schema) if node["__loader__"] == "DictNode"
+        ]
         drawn = [node for node in nodes_in(spaces) if node["__module__"].startswith("scipy.stats.")]
         if not drawn:
             return content

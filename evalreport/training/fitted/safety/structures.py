@@ -80,7 +80,11 @@ def _check_neighbours(model: Any) -> None:
 
 def _check_libsvm(model: Any) -> None:
     """libsvm takes the number of classes from `_n_support`, and the sizes of the other arrays from that."""
-    counts, vectors, problem = model._n_support, model.support_vectors_, "its support vectors do not match their weights"
+    counts, vectors, problem = (
+        model._n_support,
+        model.support_vectors_,
+        "its support vectors do not match their weights",
+    )
     classes, size = len(counts), len(model.support_)
     pairs = classes * (classes - 1) // 2
     require(counts.ndim == 1 and classes > 1 and (counts >= 0).all(), problem)

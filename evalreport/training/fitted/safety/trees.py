@@ -58,7 +58,7 @@ def check_gradient_boosting(model: Any) -> None:
     stages, width = model.estimators_, width_of(model)
     require(isinstance(stages, np.ndarray) and stages.ndim == 2 and stages.size, "its stages are not a table of trees")
     for tree in stages.ravel():
-        check_tree(tree, min(width, width_of(tree)))
+        check_tree(tree, width)
     shapes = [model._raw_predict_init(np.zeros((rows, width), np.float32)).shape for rows in (1, 3)]
     require(shapes == [(1, stages.shape[1]), (3, stages.shape[1])], "its stages do not match its classes")
 

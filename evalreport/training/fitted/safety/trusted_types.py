@@ -33,7 +33,9 @@ _FUNCTIONS = (
     "sklearn.utils.validation.check_array",  # histogram gradient boosting with categories
 )
 _PURE_FUNCTIONS = ("sklearn.feature_selection.", "sklearn.metrics.")
-_CHECKED_EXTENSIONS = re.compile(r"sklearn\.(neighbors\._kd_tree\.KDTree|neighbors\._ball_tree\.BallTree|metrics\._dist_metrics\.(?!PyFunc)\w+Distance(32|64)?)")
+_CHECKED_EXTENSIONS = re.compile(
+    r"sklearn\.(neighbors\._kd_tree\.KDTree|neighbors\._ball_tree\.BallTree|metrics\._dist_metrics\.(?!PyFunc)\w+Distance(32|64)?)"
+)
 
 
 def foreign_types(nodes: list[SchemaNode], doubted: Collection[str]) -> list[str]:
