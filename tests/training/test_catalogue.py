@@ -2,11 +2,11 @@ import subprocess
 import sys
 
 import pytest
+from evalreport.training.fitted.trusted_types import is_trusted_type
 
 from evalreport.tasks.classification.estimators.catalogue import MODELS
 from evalreport.tasks.classification.task import Classification
 from evalreport.training.estimators.problems import model_problems
-from evalreport.training.fitted.trusted_types import is_trusted_type
 
 
 def problems(model_type, params=None, search=None, allow_code=False):

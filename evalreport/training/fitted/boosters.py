@@ -112,7 +112,7 @@ def _evidence(info: str, count: int) -> float:
     values = np.array(info.strip("[]").split(":"), float)
     if values.max() >= count or (values % 1).any() or values.min() < (0 if info.startswith("[") else -1):
         return -np.inf
-    return (not info.startswith("[")) + 0.25 * (values.max() == count - 1)
+    return (not info.startswith("[")) + 0.25 * bool(values.max() == count - 1)
 
 
 def _best_order(scores: Any) -> Sequence[int]:

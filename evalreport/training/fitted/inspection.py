@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier
-from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from evalreport.training.estimators.inspection import parts_of
@@ -46,16 +46,16 @@ def cleans_its_input(estimator: Any) -> bool:
     if not isinstance(estimator, Pipeline):
         return bool(inner := members(estimator)) and all(cleans_its_input(each) for each, _ in inner)
     name, step = estimator.steps[0]
-    return name == "read" and isinstance(step, ColumnTransformer) and _only_calls_libraries(step)
+    functions = _functions(step) if name == "read" and isinstance(step, ColumnTransformer) else []
+    homes = {(getattr(each, "__module__", None) or type(each).__module__).partition(".")[0] for each in functions}
+    return bool(homes) and homes <= {"operator", "numpy", "pandas"}  # with none, it only picks columns
 
 
-def _only_calls_libraries(step: Any) -> bool:
-    if isinstance(step, ColumnTransformer):
-        return all(_only_calls_libraries(each) for _, each, _ in step.transformers_)
-    if isinstance(step, Pipeline | FeatureUnion):
-        return all(_only_calls_libraries(each) for _, each in getattr(step, "steps", None) or step.transformer_list)
-    if not isinstance(step, FunctionTransformer):
-        return isinstance(step, str)
-    function = getattr(step.func, "func", step.func)
-    home = getattr(function, "__module__", None) or type(function).__module__
-    return function is None or home.partition(".")[0] in ("operator", "numpy", "pandas", "sklearn")
+def _functions(step: Any) -> list[Any]:
+    """Those of its function transformers, and any step of another kind."""
+    if isinstance(step, ColumnTransformer | Pipeline):
+        parts = step.steps if isinstance(step, Pipeline) else step.transformers_
+        return [function for part in parts for function in _functions(part[1])]
+    if isinstance(step, FunctionTransformer):
+        return [] if step.func is None else [getattr(step.func, "func", step.func)]
+    return [] if isinstance(step, str) else [step]

@@ -46,7 +46,7 @@ class TrialRun:
     def rows(self, columns: list[pd.Series]) -> Codes:
         """Rows from all over the table, and the first with each gap, extreme and category, which may be refused."""
         rows = np.arange(len(columns[0])) if self.is_scored is None else np.flatnonzero(self.is_scored)
-        odd: list[int] = []
+        odd: list[Any] = []
         categories: list[Codes] = []
         for cells in (column if self.is_scored is None else column.take(rows) for column in columns):
             if cells.dtype.kind in "iuf":
@@ -57,4 +57,4 @@ class TrialRun:
                     continue
             categories.append(np.flatnonzero(~cells.duplicated()))
         chosen = pd.unique(np.concatenate([odd, *sorted(categories, key=len)]).astype(int))[:_MOST_ODD_ROWS]
-        return rows[np.union1d(chosen, np.linspace(0, len(rows) - 1, _SPREAD_ROWS).astype(int))]
+        return np.take(rows, np.union1d(chosen, np.linspace(0, len(rows) - 1, _SPREAD_ROWS).astype(int)))

@@ -3,6 +3,7 @@ import operator
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost as xgboost_library
 from numpy.testing import assert_allclose
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer, make_column_transformer
@@ -28,11 +29,14 @@ from tests.training.fitted.matrix import (
     xgboost,
 )
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning", "ignore:invalid value")
 
 # What each library cannot be fitted on.
 UNFIT = {"xgboost": {"holed", "floats", "booleans"}, "catboost": {"nan", "none", "holed", "floats"}}
 UNFIT |= {"imputed": {"none"}, "sampled": {"none"}}
+
+
+RECORDS_NAMES = hasattr(xgboost_library.Booster, "get_categories")
 
 
 def own_scores(model, table):
@@ -43,7 +47,7 @@ def assert_own(model, table, path, **keys):
     assert verdict(model, own_scores(model, table), path, **keys) == ("equal", "")
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", [name for name in MODELS if RECORDS_NAMES or name != "xgboost"])
 def test_our_scores_are_the_models_own(name, tmp_path):
     build, takes_categoricals = MODELS[name]
     kinds = [kind for kind in VALUES if kind not in UNFIT.get(name, ())]
@@ -151,8 +155,9 @@ def test_xgboost_is_right_or_refused(tmp_path):
     table, y, is_last = make_table(["city"], values={"city": ["Genève", "Zürich", "Bern", "Aarau"]})
     table, rows = as_categoricals(table), ~is_last.city
     model, path = xgboost().fit(table, y), write(table[rows], y[rows], tmp_path / "d.csv")
-    assert_own(model, table[rows], path)
-    with pytest.raises(ModelError, match='"Basel", which XGBoost never saw'):
+    if RECORDS_NAMES:
+        assert_own(model, table[rows], path)
+    with pytest.raises(ModelError, match='"Basel", which XGBoost never saw' if RECORDS_NAMES else "before 3"):
         our_run(model, write(table.astype({"city": str}).replace("Aarau", "Basel"), y, tmp_path / "new.csv"))
 
     # As versions before 3.1 saved it: the columns' types, and no names of categories.
@@ -235,6 +240,13 @@ def test_an_exported_model_gets_the_cleaned_columns(tmp_path):
     read = ColumnTransformer([("text", FunctionTransformer(operator.methodcaller("fillna", "?")), ["text"])])
     model = Pipeline([("read", read), ("encode", OneHotEncoder()), ("model", LogisticRegression())]).fit(table, y)
     assert_own(model, table, write(table.assign(text=table.text + " "), y, tmp_path / "d.csv"))
+
+
+def test_a_first_step_that_only_picks_columns_is_looked_through(tmp_path):
+    table, y, _ = make_table(["spaces"])
+    read = ColumnTransformer([("columns", "passthrough", ["spaces"])])
+    model = Pipeline([("read", read), ("encode", OneHotEncoder()), ("model", LogisticRegression())]).fit(table, y)
+    assert_own(model, table, write(table, y, tmp_path / "d.csv"))
 
 
 def test_importance_shuffles_the_models_own_columns(tmp_path):

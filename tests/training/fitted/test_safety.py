@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import pickle
 import re
 from copy import deepcopy
@@ -25,6 +26,7 @@ from sklearn.svm import SVC
 
 from evalreport.core.errors import ModelError
 from evalreport.training.fitted.loading import load_model
+from evalreport.training.fitted.safety import catboost_trial
 from tests.training.fitted import matrix
 
 TABLE, Y, _ = matrix.make_table(["integers"], rows=200)
@@ -152,6 +154,12 @@ def test_parts_that_do_not_fit_together_are_refused(load, name):
 def test_damaged_boosters_are_refused_before_they_are_parsed(load, name, pattern, replacement):
     with pytest.raises(ModelError, match=r"m\.skops is damaged"):
         load(fitted(name), lambda _, content: re.sub(pattern, replacement, content, flags=re.DOTALL))
+
+
+def test_a_crash_in_catboost_costs_only_the_process_that_tries_it(load, monkeypatch):
+    monkeypatch.setattr(catboost_trial, "_apply", lambda _: os._exit(139))
+    with pytest.raises(ModelError, match="damaged: CatBoost crashes"):
+        load(fitted("catboost"))
 
 
 def test_a_pipelines_memory_is_never_written(predictions, table, tmp_path):

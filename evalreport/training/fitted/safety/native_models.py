@@ -1,4 +1,4 @@
-"""The models that XGBoost and LightGBM keep in formats of their own, checked before their native code parses them."""
+"""The models that the boosting libraries keep in formats of their own, checked before they are loaded."""
 
 import io
 import json
@@ -8,6 +8,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
+from evalreport.training.fitted.safety.catboost_trial import try_catboost
 from evalreport.training.fitted.safety.schema import SchemaNode, require
 from evalreport.training.fitted.safety.trees import check_splits
 
@@ -29,6 +30,9 @@ def check_native_models(nodes: list[SchemaNode], archive: ZipFile) -> None:
         elif node["__module__"].startswith("lightgbm"):
             text = state["_handle"] if "_handle" in state else state["handle"]
             _check_lightgbm(text if isinstance(text, str) else json.loads(text["content"]))
+    states = [it["content"]["content"] for it in nodes if it["__module__"].startswith("catboost") and "content" in it]
+    if blobs := [archive.read(state["__model"]["file"]) for state in states if "__model" in state]:
+        try_catboost(blobs)
 
 
 def _decoded(file: io.BytesIO, marker: bytes = b"") -> Any:
