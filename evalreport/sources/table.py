@@ -40,6 +40,7 @@ class Request:
     is_test_file: bool = False
     scan: Scan | None = None
     found: frozenset[str] = frozenset()  # the columns that a scan of another file chose, folded
+    keeps_codes: bool = False  # fractions that repeat stay text, as `1.10` may be a category of a fitted model
 
     @cached_property
     def conditions(self) -> dict[str, list[str]]:
@@ -130,6 +131,8 @@ class Table:
     pairing: Pairing | None = None
     index: frozenset[str] = frozenset()  # the columns that were a data frame's index
     elsewhere: dict[str, Callable[[int], str | None]] = field(default_factory=dict)  # `locate` for joined columns
+    untyped: frozenset[str] = frozenset()  # the columns of text files, where a text may stand for a number or a gap
+    unmerged: dict[str, ArrowArray] = field(default_factory=dict)  # columns before their files' spellings were merged
 
     @property
     def length(self) -> int:
