@@ -49,7 +49,8 @@ class Trainer:
         dataset, models = self.dataset, self.models.values()
         assert dataset.frame is not None
         used = {column for model in models for column in model.columns}
-        self.censor = Censor(dataset.frame)
+        own_frames = [model.own_frame for model in models if model.own_frame is not None]
+        self.censor = Censor(dataset.frame, *own_frames)
         self.frame = as_categories(dataset.frame[[column for column in dataset.frame.columns if column in used]])
         # The copy consolidates columns of one type into a block, so that taking rows is not paid for by column.
         features = self.frame[dataset.features if any(model.style for model in models) else []].copy()
@@ -133,7 +134,7 @@ class Trainer:
         """An estimator's error, with its likely causes."""
         model, train = self.models[job.model], self.dataset.sample.take(job.fold.train)
         sentences = ["the model failed.", f"{model.adapter.explain(self.censor.error(failure), train).rstrip('.')}."]
-        cells = self.work.frame[[] if model.style else model.columns]
+        cells = self.work.frame[[] if model.style or not model.is_trained else model.columns]
         is_raw = any(dtype.kind not in "biuf" for dtype in cells.dtypes) or cells.isna().any(axis=None)
         if model.is_trained and is_raw and not hasattr(model.estimator, "steps"):
             sentences.append("It was given text, dates or gaps as they are; preprocess: true encodes them.")
@@ -142,7 +143,7 @@ class Trainer:
             sentences.append(
                 f"Only {counts.min():.0f} of its training rows had {self.dataset.task.stratum(counts.argmin())}."
             )
-        return " ".join(sentences)
+        return " ".join(sentences + ([] if model.is_trained else model.info.warnings))  # such as on its versions
 
     def _model_run(self, done: Done, layout: Layout) -> ModelRun:
         """The folds' outputs as one, with what was measured and said along the way."""

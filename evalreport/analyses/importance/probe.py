@@ -123,5 +123,5 @@ def _shuffled_copies(inputs: pd.DataFrame, columns: Sequence[str | None], rng: n
         sources[column][at * size : (at + 1) * size] = rng.permutation(size)
     copies = inputs.take(rows).reset_index(drop=True)
     for column in filter(None, sources):
-        copies[column] = inputs[column].array.take(sources[column])
+        copies[column] = inputs[column].take(sources[column]).set_axis(copies.index)  # None stays None
     return copies

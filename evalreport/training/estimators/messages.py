@@ -26,10 +26,10 @@ def _without_paths(text: str) -> str:
 
 
 class Censor:
-    """Takes the cells of one table out of messages."""
+    """Takes the cells of some tables out of messages."""
 
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self.frame = frame
+    def __init__(self, *frames: pd.DataFrame) -> None:
+        self.frames = frames
 
     def error(self, text: str) -> str:
         """An error without paths, text cells or arrays. Other numbers stay, as they are mostly what explains it."""
@@ -45,9 +45,10 @@ class Censor:
     def _without_cells(self, text: str) -> str:
         quoted = {
             spelling
-            for _, cells in self.frame.items()
+            for frame in self.frames
+            for _, cells in frame.items()
             if cells.dtype.kind == "O"
-            for cell in cells.dropna().unique().tolist()
+            for cell in map(str, cells.dropna().unique().tolist())
             for spelling in (cell.strip()[:1000], repr(cell)[1:-1])
             if spelling and spelling in text
         }

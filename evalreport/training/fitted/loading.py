@@ -43,10 +43,7 @@ def _load_pickle(path: Path) -> Any:
 
 
 def _load_skops(path: Path, allow_code: bool) -> Any:
-    try:
-        import skops.io
-    except ImportError:
-        raise ModelError("reading a .skops file needs the skops package. Install evalreport's skops extra.") from None
+    import skops.io
 
     content = path.read_bytes()  # once, so that what is loaded is what was checked
     doubted = skops.io.get_untrusted_types(data=content or b" ")

@@ -14,6 +14,7 @@ from evalreport.dataset.dataset import Dataset
 from evalreport.results.inputs import ModelInfo
 from evalreport.training.estimators.inspection import title
 from evalreport.training.estimators.messages import Censor
+from evalreport.training.estimators.outline import outline
 from evalreport.training.estimators.prepared import PreparedModel, entry_of
 from evalreport.training.fitted.columns import columns_of_fitted, namings
 from evalreport.training.fitted.inspection import was_fitted_on
@@ -53,6 +54,7 @@ def _prepared(estimator: Any, settings: ModelConfig, dataset: Dataset, notes: li
     info = ModelInfo(
         kind="fitted",
         description=f"{title(estimator)}, already fitted{origin}",
+        steps=outline(estimator, with_parameters=False),
         fitted_on_as_many_rows=was_fitted_on(estimator, dataset.sample.size),
         warnings=notes,
     )

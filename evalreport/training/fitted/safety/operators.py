@@ -21,7 +21,11 @@ def _are_plain(nodes: list[SchemaNode]) -> bool:
 
 def _apply_a_reader(nodes: list[SchemaNode]) -> bool:
     """Never a text, which `apply` would take for the name of any method."""
-    return len(nodes) == 1 and (_is_attribute(nodes[0]) or _is_to_datetime(nodes[0]))
+    return len(nodes) == 1 and (_is_attribute(nodes[0]) or _is_converter(nodes[0]))
+
+
+def _apply_an_operator(nodes: list[SchemaNode]) -> bool:
+    return len(nodes) == 1 and is_trusted_operator(nodes[0])
 
 
 # The methods that a methodcaller may call, with the test of its arguments.
@@ -30,7 +34,12 @@ METHODS: dict[str, Callable[[list[SchemaNode]], bool]] = {
     "astype": _are_plain,
     "div": _are_plain,
     "fillna": _are_plain,
+    "isin": _are_plain,
+    "map": _apply_an_operator,
+    "mask": _apply_an_operator,
+    "removesuffix": _are_plain,
     "replace": _are_plain,
+    "strip": _are_plain,
     "sub": _are_plain,
 }
 
@@ -57,12 +66,12 @@ def _is_attribute(node: SchemaNode) -> bool:
     return len(names) == 1 and names[0] in ATTRIBUTES
 
 
-def _is_to_datetime(node: SchemaNode) -> bool:
+def _is_converter(node: SchemaNode) -> bool:
     """skops cannot save a methodcaller's keywords, so a partial carries them."""
     if node["__loader__"] != "PartialNode":
-        return node["__loader__"] == "FunctionNode" and path_of(node) in TO_DATETIME
+        return node["__loader__"] in ("FunctionNode", "TypeNode") and path_of(node) in (*TO_DATETIME, "numpy.asarray")
     parts = node["content"]
-    return _is_to_datetime(parts["func"]) and _are_plain([parts["args"], parts["kwds"], parts["namespace"]])
+    return _is_converter(parts["func"]) and _are_plain([parts["args"], parts["kwds"], parts["namespace"]])
 
 
 def _is_plain(node: SchemaNode) -> bool:
