@@ -14,6 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from evalreport.core.errors import EvalReportError, ModelError
 from evalreport.core.rows import Output
+from evalreport.training.cores import JOB_CORES
 from evalreport.training.fitting import Fit, TrainingSet, Workload
 from evalreport.training.probes import Probe, Trial
 from evalreport.training.splitting.folds import Fold
@@ -55,7 +56,7 @@ class JobResult:
 def perform(work: Workload, job: Job) -> JobResult:
     """Do one job."""
     result = JobResult()
-    with _isolated(work.seed) as caught:
+    with isolated(work.seed) as caught:
         try:
             _fill(result, work, job)
         except ModelError as error:
@@ -90,14 +91,14 @@ def _fill(result: JobResult, work: Workload, job: Job) -> None:
 
 
 @contextmanager
-def _isolated(seed: int) -> Iterator[list[warnings.WarningMessage]]:
-    """Record warnings, and seed what draws from NumPy's global generator.
+def isolated(seed: int, cores: int = 1) -> Iterator[list[warnings.WarningMessage]]:
+    """Record warnings, and seed what draws from NumPy's global generator. Fits within may spread over `cores`.
 
-    Both belong to the whole process, so the threads of one Dask worker take turns.
+    The warnings and the generator belong to the whole process, so the threads of one Dask worker take turns.
     """
     with _ONE_AT_A_TIME, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        state = np.random.get_state()
+        state, token = np.random.get_state(), JOB_CORES.set(cores)
         np.random.seed(seed)
         try:
             # An estimator's own n_jobs would oversubscribe the cores, and sum its trees in a changing order.
@@ -105,3 +106,4 @@ def _isolated(seed: int) -> Iterator[list[warnings.WarningMessage]]:
                 yield caught
         finally:
             np.random.set_state(state)
+            JOB_CORES.reset(token)
