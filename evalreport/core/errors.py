@@ -36,6 +36,14 @@ class ModelError(InputError):
     """A model cannot be loaded, fitted or applied."""
 
 
+class CostWarning(UserWarning):
+    """Fits that are about to start are expected to take very long, or much memory."""
+
+
+class MemoryWarning(CostWarning):
+    """Even one of them alone may not fit in memory."""
+
+
 def did_you_mean(word: str, options: Iterable[str], most: int = 20) -> str:
     """A sentence that names the nearest option or, when none is near, lists them."""
     by_folded = {option.casefold(): option for option in options}

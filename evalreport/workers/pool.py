@@ -12,6 +12,7 @@ import cloudpickle
 
 from evalreport.core.errors import WorkerError
 from evalreport.workers import Item, Result, Shared
+from evalreport.workers.memory import release_claim
 from evalreport.workers.process import Died, Process
 
 ATTEMPTS = 2  # a process may be killed through no fault of its item
@@ -86,6 +87,7 @@ class Pool(Generic[Result]):
                     return process.call(_apply, item)
                 except Died as death:
                     ending, process = str(death), None
+                    release_claim()  # which it could not do itself
             raise WorkerError(f"a worker process died twice ({ending}). If memory ran out, try fewer --jobs.")
 
         if helped:  # hold no item back from the helper while the process is still loading its libraries

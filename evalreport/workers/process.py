@@ -16,6 +16,7 @@ import cloudpickle
 
 from evalreport.core.errors import WorkerError
 from evalreport.workers import BLAS_VARIABLES
+from evalreport.workers.upstream import in_first_process
 
 
 class Died(WorkerError):
@@ -47,12 +48,12 @@ class Process:
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """What the function returns there, or raises."""
-        assert self._child.stdin and self._child.stdout
         message = cloudpickle.dumps((function, arguments))
         try:
-            pickle.dump(message, self._child.stdin)
-            self._child.stdin.flush()
-            answer = pickle.load(self._child.stdout)
+            answer = self._exchange(message)
+            while isinstance(answer, tuple):  # not yet the answer, but a call of its own
+                asked, given = pickle.loads(answer[0])
+                answer = self._exchange(cloudpickle.dumps(in_first_process(asked, *given)))
         except (OSError, ValueError, EOFError, pickle.UnpicklingError):
             status = self.kill()
             raise Died(f"signal {-status}" if status < 0 else f"exit status {status}") from None
@@ -63,6 +64,12 @@ class Process:
         if error is not None:
             raise error
         return result
+
+    def _exchange(self, message: bytes) -> Any:
+        assert self._child.stdin and self._child.stdout
+        pickle.dump(message, self._child.stdin)
+        self._child.stdin.flush()
+        return pickle.load(self._child.stdout)
 
     def kill(self) -> int:
         """End it, and give its exit status."""

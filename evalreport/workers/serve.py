@@ -8,12 +8,14 @@ import signal
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from pkgutil import resolve_name
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import cloudpickle
 
 from evalreport.workers import COLLECT_AFTER
+from evalreport.workers.upstream import to_parent
 
 
 def _listen(pipe: BinaryIO, messages: queue.SimpleQueue[bytes]) -> None:
@@ -45,6 +47,13 @@ def serve() -> None:
     os.dup2(2, 1)  # what an estimator prints must not land among the answers
     messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, messages), daemon=True).start()
+
+    def call_parent(function: Callable[..., Any], *arguments: Any) -> Any:
+        pickle.dump((cloudpickle.dumps((function, arguments)),), answers)
+        answers.flush()
+        return pickle.loads(messages.get())
+
+    to_parent.append(call_parent)
     if sys.argv[1:]:
         for _ in resolve_name(sys.argv[1])(*sys.argv[2:]):
             if not messages.empty():
