@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Self
 
 from evalreport.cli.terminal import say
 from evalreport.core.display import legible
+from evalreport.core.errors import CostWarning, MemoryWarning
+from evalreport.workers.notices import listening
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -19,7 +21,7 @@ LINE_EVERY_SECONDS = 15.0
 
 
 class ProgressDisplay:
-    """A `Progress` callback that shows on standard error, within its `with` block."""
+    """A `Progress` callback that shows on standard error, within its `with` block. It prints notices too."""
 
     def __init__(self, doing: str, total: int = 0, *, quiet: bool = False) -> None:
         self._step = doing, 0, total
@@ -27,17 +29,20 @@ class ProgressDisplay:
         self._ended = threading.Event()
         self._drawing = threading.Lock()
         self._live: Live | None = None
+        self._quiet, self._listening = quiet, listening(self._notify)
         self._thread = None if quiet else threading.Thread(target=self._show, daemon=True)
 
     def __call__(self, doing: str, finished: int, total: int) -> None:
         self._step = doing, finished, total
 
     def __enter__(self) -> Self:
+        self._listening.__enter__()
         if self._thread:
             self._thread.start()
         return self
 
     def __exit__(self, *error: object) -> None:
+        self._listening.__exit__(None, None, None)
         self._ended.set()
         if self._thread:
             self._thread.join()
@@ -52,6 +57,12 @@ class ProgressDisplay:
                 self._live.stop()
             yield
             self._draw()
+
+    def _notify(self, notice: CostWarning) -> None:
+        """A quiet run may be slow, but one that is killed for want of memory could not say why."""
+        if not self._quiet or isinstance(notice, MemoryWarning):
+            with self.paused():
+                say(str(notice), err=True, fg="yellow")
 
     def _draw(self) -> None:
         if self._live:

@@ -20,7 +20,11 @@ class ModelEntry:
     # Encoded categories are collinear, and often constant within a stratum. With preprocessing, the first of these
     # that the installed estimator takes applies, unless the config sets a parameter of any.
     safeguards: tuple[dict[str, Any], ...] = ()
-    effort: float = 5.0  # roughly the microseconds that a fit takes for each cell; it only schedules the work
+    # Roughly the microseconds that a fit takes for each cell. It orders models where a report may depend on the order,
+    # and stands in for an estimator that `training/costs` does not know.
+    effort: float = 5.0
+    lighter: tuple[dict[str, Any], ...] = ()  # parameters to suggest when it is too costly, the mildest first
+    stand_in: int = 0  # its rank, from 1, among the models to suggest in place of a costly one
     slow_to_apply: bool = False  # a prediction costs more, the more training rows there were
 
 

@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from evalreport.core.errors import EvalReportError, ModelError
 from evalreport.core.rows import Output
-from evalreport.training.cores import JOB_CORES
+from evalreport.training.cores import JOB_CORES, exact_loops_on
 from evalreport.training.fitting import Fit, TrainingSet, Workload
 from evalreport.training.probes import Probe, Trial
 from evalreport.training.splitting.folds import Fold
@@ -31,6 +31,7 @@ class Job:
     fold: Fold
     number: int = 0  # of the fold; it seeds what is drawn at random
     probes: Mapping[str, Probe] = field(default_factory=dict)
+    cores: int = 1
 
 
 @dataclass
@@ -56,7 +57,7 @@ class JobResult:
 def perform(work: Workload, job: Job) -> JobResult:
     """Do one job."""
     result = JobResult()
-    with isolated(work.seed) as caught:
+    with isolated(work.seed, job.cores) as caught:
         try:
             _fill(result, work, job)
         except ModelError as error:
@@ -83,7 +84,8 @@ def _fill(result: JobResult, work: Workload, job: Job) -> None:
         result.notes = notes + fit.notes
     else:
         fit = Fit(model, model.estimator, model.adapter)
-    result.output = fit.answer(work.inputs(model, test.index))
+    with exact_loops_on(job.cores):
+        result.output = fit.answer(work.inputs(model, test.index))
     if model.is_trained:
         result.output = work.decisions.apply(test.sample, result.output, result.threshold)
     trial = Trial(work, fit, train, test, result.output, result.threshold, job.number)

@@ -44,6 +44,15 @@ def predict(config: Config, dataset: Dataset, workers: Workers, progress: Progre
     return replace(predictions, validation=validation, trainer=trainer)
 
 
+def foresee(config: Config, dataset: Dataset, setup: Setup) -> None:
+    """Announce the fits that would take very long or much memory on this machine."""
+    if trained := {name: model for name, model in setup.estimators.items() if model.is_trained}:
+        from evalreport.training.trainer import Trainer
+
+        trainer = Trainer(config, dataset, trained, setup.metrics[0], dataset.task.decisions, Workers(), None)
+        trainer.foresee(setup.layout, setup.validation)
+
+
 def set_up(config: Config, dataset: Dataset) -> Setup:
     """Raises whatever would stop `predict`, as far as that shows without fitting."""
     task, estimators = dataset.task, {}

@@ -1,5 +1,6 @@
 """Every fit of every estimator, as batches of jobs."""
 
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,20 +14,22 @@ from evalreport.core.rows import MetricSpec
 from evalreport.dataset.dataset import Dataset
 from evalreport.protocols.analysis import wanted
 from evalreport.protocols.estimator import DecisionRule
+from evalreport.training.costs.forecast import Forecaster
+from evalreport.training.dispatch import Dispatcher
 from evalreport.training.estimators.columns import untouched_frame
 from evalreport.training.estimators.messages import Censor, parameter_texts
 from evalreport.training.estimators.prepared import PreparedModel
 from evalreport.training.fitting import Workload, as_categories
-from evalreport.training.jobs import Job, JobResult, perform
+from evalreport.training.jobs import Job, JobResult
 from evalreport.training.predictions import ModelRun
 from evalreport.training.screening import column_strengths
-from evalreport.training.splitting.folds import INNER_FOLDS, Fold
+from evalreport.training.splitting.folds import Fold
 from evalreport.training.splitting.layout import Layout
 from evalreport.training.splitting.splits import all_rows
 from evalreport.training.stored import decide_given
 from evalreport.workers import Progress, Workers
 
-WORTH_PROCESSES = 1.5  # seconds of work
+FITTING = "Fitting"
 SCARCE = 5  # with fewer training rows than this, a stratum is a likely cause of a failure
 NOT_CONVERGED = "The optimiser stopped before it converged."
 
@@ -63,6 +66,8 @@ class Trainer:
         self.work = Workload(
             dataset.task, self.decisions, self.models, all_rows(dataset), features, frame, self.metric, self.config.seed
         )
+        forecaster = Forecaster(dataset, self.frame, self.decisions)
+        self.dispatcher = Dispatcher(self.config, self.work, forecaster, self.workers)
 
     @cached_property
     def strengths(self) -> dict[str, float]:
@@ -73,30 +78,27 @@ class Trainer:
         """Fit and apply every model: for the report and, beside a holdout, on the folds of its training rows."""
         self.layout = layout
         trained = [name for name, model in self.models.items() if model.is_trained]
-        batches = [(layout, self._jobs(name, layout)) for name in self.models]
-        if validation:
-            batches += [
-                (validation, [Job(name, fold, at) for at, fold in enumerate(validation.split.folds)])
-                for name in trained
-            ]
-        results = iter(self.perform([job for _, jobs in batches for job in jobs], "Fitting", must_succeed=True))
+        batches = self._batches(layout, validation)
+        results = iter(self.perform([job for _, jobs in batches for job in jobs], FITTING, must_succeed=True))
         runs = [self._model_run([(job, next(results)) for job in jobs], of) for of, jobs in batches]
         return dict(zip(self.models, runs, strict=False)), dict(zip(trained, runs[len(self.models) :], strict=False))
 
+    def foresee(self, layout: Layout, validation: Layout | None) -> None:
+        """Say of time and memory what `run` would say first, and fit nothing."""
+        self.dispatcher.foresee([job for _, jobs in self._batches(layout, validation) for job in jobs], FITTING)
+
     def perform(self, jobs: list[Job], doing: str, must_succeed: bool = False) -> list[JobResult]:
-        """The results in the order of the jobs. The longest start first."""
-        order = sorted(range(len(jobs)), key=lambda at: -self._seconds(jobs[at]))
-        heavy = len(jobs) > 1 and sum(map(self._seconds, jobs)) > WORTH_PROCESSES
+        """The results in the order of the jobs."""
         progress = self.progress or (lambda *_: None)
         progress(doing, 0, len(jobs))
         results: dict[int, JobResult] = {}
-        for result in self.workers.map(perform, self.work, [jobs[at] for at in order], heavy=heavy):
-            job = jobs[at := order[len(results)]]
-            if must_succeed and not result.succeeded:
-                message = result.refusal or self._explain(job, result.failure or "")
-                raise ModelError(self.config.origin.describe(self.config.model_location(job.model), message))
-            results[at] = result
-            progress(doing, len(results), len(jobs))
+        with closing(self.dispatcher.run(jobs, doing)) as done:
+            for at, result in done:
+                if must_succeed and not result.succeeded:
+                    message = result.refusal or self._explain(jobs[at], result.failure or "")
+                    raise ModelError(self.config.origin.describe(self.config.model_location(jobs[at].model), message))
+                results[at] = result
+                progress(doing, len(results), len(jobs))
         return [results[at] for at in range(len(jobs))]
 
     def try_folds(self, fits: list[tuple[str, Fold]], doing: str) -> list[Any]:
@@ -107,6 +109,16 @@ class Trainer:
     def can_score_training(self, model: PreparedModel) -> bool:
         """Whether a model has training rows, and gives the leading metric on them."""
         return model.is_trained and model.can_give(self.dataset.task.metric(self.metric).needs)
+
+    def _batches(self, layout: Layout, validation: Layout | None) -> list[tuple[Layout, list[Job]]]:
+        batches = [(layout, self._jobs(name, layout)) for name in self.models]
+        if validation:
+            batches += [
+                (validation, [Job(name, fold, at) for at, fold in enumerate(validation.split.folds)])
+                for name, model in self.models.items()
+                if model.is_trained
+            ]
+        return batches
 
     def _jobs(self, name: str, layout: Layout) -> list[Job]:
         model, everything = self.models[name], self.work.rows.index
@@ -121,13 +133,6 @@ class Trainer:
             Job(name, fold, number, {key: probe for key, probe in probes.items() if number in probe.folds})
             for number, fold in enumerate(folds)
         ]
-
-    def _seconds(self, job: Job) -> float:
-        """A rough guess, for starting long jobs first and for knowing whether processes will pay."""
-        model = self.models[job.model]
-        tuned = len(model.candidates) or self.decisions.learns(model.adapter.abilities)
-        cells = (len(job.fold.train) + 500) * (len(model.columns) + 15)
-        return (1 + tuned * (INNER_FOLDS - 1)) * cells * model.entry.effort * 1e-6
 
     def _explain(self, job: Job, failure: str) -> str:
         """An estimator's error, with its likely causes."""
