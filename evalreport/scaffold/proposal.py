@@ -1,7 +1,7 @@
 """The lines of a config that every task shares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,22 +9,24 @@ import numpy as np
 
 from evalreport.columns.kinds.distinct import Distinct
 from evalreport.columns.roles.features import is_trailing_separator
+from evalreport.columns.roles.identifiers import FREE_TEXT
 from evalreport.config import DatasetConfig
-from evalreport.config.schema import DEFAULT_FOLDS, MOST_MODELS
+from evalreport.config.schema import MOST_MODELS
 from evalreport.core.display import plural
 from evalreport.core.errors import DataError
 from evalreport.core.labels import Labels
 from evalreport.core.rows import Codes
 from evalreport.core.spelling import quoted, quoted_list, words
+from evalreport.protocols.estimator import ModelEntry
 from evalreport.results.estimates import BASELINE
 from evalreport.scaffold.long_table import find_long_table
+from evalreport.scaffold.sizing import Option, Sized, Sizer
 from evalreport.scaffold.survey import Doubt, Spotted, Survey
 from evalreport.scaffold.yaml_lines import entry_line, yaml_scalar
 
 _WEIGHT_NAMES = {"weight", "weights", "w", "wt", "sample weight", "case weight", "sampling weight"}
 _FEATURES_BESIDE_STORED = 4  # with this many other columns, a trained model is a fair yardstick for a stored one
 _NAMES_A_LINE = 8
-_MANY_ROWS = 100_000  # past this, one held-out part is precise enough, and five times quicker than five folds
 
 
 def dataset_options(target: str, missing: Sequence[str] = ()) -> DatasetConfig:
@@ -61,7 +63,9 @@ class Proposal(ABC):
         self.features = [name for name, info in self.others.items() if info.left_out is None]
         has_yardstick = len(self.features) >= _FEATURES_BESIDE_STORED and int(self.stratum_rows.min()) >= 10
         self.trains = not self.stored or (has_yardstick and not self.long)
-        if not (self.stored or self.features):
+        self.free_text = [name for name, info in self.others.items() if info.left_out == FREE_TEXT]
+        self.texts = [] if self.stored or self.features else self.free_text  # those to train on
+        if not (self.stored or self.features or self.texts):
             causes = [*list(self._reason_lines())[:5], *list(self._doubt_lines(set()))[:5]]
             found = f"{self.survey.columns.table.source}: found no sure predictions, and no column to learn from."
             raise DataError("\n".join([found, *causes, *map(str, list(self.problems.values())[:5])]))
@@ -75,8 +79,12 @@ class Proposal(ABC):
         """The keys of `dataset` that say how to read the target."""
 
     @abstractmethod
-    def trained_models(self) -> dict[str, str]:
-        """A linear model and a tree model, by name."""
+    def model_entries(self) -> Mapping[str, ModelEntry]:
+        """The task's models, by short name."""
+
+    @abstractmethod
+    def model_ladders(self) -> list[list[Option]]:
+        """Linear models, then tree models. Each list starts with the first choice, and gets lighter."""
 
     @abstractmethod
     def metric_lines(self) -> Iterator[str]:
@@ -91,8 +99,9 @@ class Proposal(ABC):
         yield entry_line("  path", path, "relative to this file")
         yield from self.target_lines()
         yield from self._column_lines()
-        yield from self._model_lines()
-        yield from self._split_lines()
+        sized = self._sized() if self.trains else None
+        yield from self._model_lines(sized)
+        yield from self._split_lines(sized)
         yield from self.metric_lines()
         typed = self.survey.typed
         few = [name for name in self.features if isinstance(v := typed[name].values, Distinct) and len(v.texts) <= 12]
@@ -113,6 +122,12 @@ class Proposal(ABC):
             yield "  #   If those rows are several models' answers, write id here, and name their column as by."
         if self.trains and (categorical := self.survey.columns.options.categorical):
             yield entry_line("  categorical", categorical, "a few numbers and a word or two")
+        if self.trains and self.free_text:
+            key, why = (
+                ("  text", "all there is to learn from") if self.texts else ("  # text", "to learn from the words")
+            )
+            yield entry_line(key, self.free_text, why)
+            yield "  #   Text that was written after the outcome was known leaks it, and flatters every model."
         if self.trains and (self.doubted or self.problems):
             yield entry_line("  exclude", [*self.doubted, *self.problems], "take out any that is a feature:")
         elif self.doubted or self.problems:
@@ -135,23 +150,30 @@ class Proposal(ABC):
         if not self.trains:
             yield from (f"  # Not used, as no model is trained: {names}" for names in _in_lines(list(others)))
             return
-        for reason, names in _grouped({name: reason for name, reason in others.items() if reason}).items():
+        for reason, names in _grouped(
+            {name: reason for name, reason in others.items() if reason and name not in self.texts}
+        ).items():
             yield from (f"  # Not trained on ({reason}): {some}" for some in _in_lines(names))
 
-    def _model_lines(self) -> Iterator[str]:
+    def _sized(self) -> Sized:
+        sizer = Sizer(self.survey.census([*self.features, *self.texts]), self.stratum_rows, self.model_entries())
+        tested = None if self.split_column is None else int(self.survey.test_rows().sum())
+        return sizer.choose(self.model_ladders()[: 1 if self.stored else None], tested)
+
+    def _model_lines(self, sized: Sized | None) -> Iterator[str]:
         if self.by:
             yield entry_line("model", self.stored[0].keys | {"by": self.by}, "stored predictions, in a long table")
             yield from (f"  #   {remark}" for remark in self.stored[0].remarks)
             yield f"  #   If {quoted(self.by)} names visits and not models, remove by, and write group in place of id."
             return
         yield entry_line("models", None, "a no-skill baseline is always added")
-        trained = dict(list(self.trained_models().items())[: self.trains + (not self.stored)])
-        taken = {BASELINE, *self.trained_models()}
+        taken = {BASELINE, *(option.name for option, _ in (sized.models if sized else ()))}
         for model in self.stored:
             yield entry_line(f"  {_model_key(model.name, taken)}", model.keys, "stored predictions")
             yield from (f"  #   {remark}" for remark in model.remarks)
         yield from self._doubt_lines(taken)
-        yield from (entry_line(f"  {name}", kind) for name, kind in trained.items())
+        for option, comment in sized.models if sized else ():
+            yield entry_line(f"  {option.name}", option.value, comment)
 
     def _doubt_lines(self, taken: set[str]) -> Iterator[str]:
         """Models that are commented out."""
@@ -160,14 +182,12 @@ class Proposal(ABC):
                 key = _model_key(doubt.name, taken)
                 yield entry_line(f"  # {key}", doubt.model, f"to score it, if {doubt.condition}")
 
-    def _split_lines(self) -> Iterator[str]:
+    def _split_lines(self, sized: Sized | None) -> Iterator[str]:
         if self.split_column is not None:
             yield entry_line("split", {"column": self.split_column}, "the file's own training and test rows")
-        elif self.trains and len(self.strata) > _MANY_ROWS:
-            yield entry_line("split", {"test_size": 0.2}, "with this many rows, one test set is enough")
-        elif self.trains:
-            folds = int(np.clip(self.stratum_rows.min(), 2, DEFAULT_FOLDS))
-            yield entry_line("split", {"folds": folds}, "each row is scored by a model that never saw it")
+        elif sized:
+            split = {"test_size": sized.test_size} if sized.test_size else {"folds": sized.folds}
+            yield entry_line("split", split, sized.why)
 
 
 def _model_key(name: str, taken: set[str]) -> str:

@@ -16,6 +16,7 @@ from evalreport.core.rows import Codes, Mask
 from evalreport.core.spelling import words
 from evalreport.results.inputs import ColumnInfo
 from evalreport.sources.limits import MOST_CLASSES
+from evalreport.training.costs.columns import Census
 
 _TARGET_WORDS = {"target", "label", "labels", "class", "y", "truth", "true", "actual", "obs", "observed", "outcome"}
 _OUTCOME_WORDS = {"status", "default", "churn", "fraud", "survived", "diagnosis", "species", "result", "response"}
@@ -93,6 +94,14 @@ class Survey:
             return np.ones(self.columns.table.size, np.bool_)
         column = self.columns.written(name)
         return column.spread(column.among(TEST_WORDS), False)
+
+    def census(self, names: list[str]) -> Census:
+        """Some of the columns, as the cost of training on them goes."""
+        census = Census()
+        for name in names:
+            values = self.typed[name].values
+            census.add(self.described[name], values.texts if isinstance(values, Distinct) else None)
+        return census
 
     def group_column(self, strata: Codes) -> str | None:
         """The column that a run would take as the group, if it has no gap."""

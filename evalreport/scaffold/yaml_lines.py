@@ -18,6 +18,8 @@ def _flow(value: Any) -> str:
         return "{" + ", ".join(f"{yaml_scalar(key)}: {_flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
         return f"[{', '.join(map(_flow, value))}]"
+    if isinstance(value, float):  # YAML 1.1 reads 5e-05 as text
+        return f"{value:.10f}".rstrip("0").removesuffix(".")
     return yaml_scalar(value) if isinstance(value, str) else str(value).lower()
 
 

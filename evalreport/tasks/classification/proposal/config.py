@@ -1,6 +1,6 @@
 """The classes, models and metrics of a first config."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,11 +12,14 @@ from evalreport.config.schema import NUMBER_KEYS
 from evalreport.core.display import plural
 from evalreport.core.labels import Labels
 from evalreport.core.spelling import fold, label_key, natural_order, quoted, quoted_list
+from evalreport.protocols.estimator import ModelEntry
 from evalreport.scaffold.proposal import Proposal, dataset_options
+from evalreport.scaffold.sizing import Option
 from evalreport.scaffold.survey import Survey
 from evalreport.scaffold.yaml_lines import entry_line
 from evalreport.sources.limits import MOST_CLASSES
 from evalreport.sources.table import Table
+from evalreport.tasks.classification.estimators.catalogue import MODELS
 from evalreport.tasks.classification.proposal.evidence import FoundModel
 from evalreport.tasks.classification.proposal.predictions import find_predictions
 from evalreport.tasks.classification.target.classes import (
@@ -76,10 +79,21 @@ class ClassProposal(Proposal):
     def describe_target(self) -> str:
         return f"{len(self.stratum_names):,} classes"
 
-    def trained_models(self) -> dict[str, str]:
-        is_small = len(self.strata) < 1000 or len(self.stratum_names) > 20  # boosting grows a tree for each class
-        trees = {"forest": "random_forest"} if is_small else {"boosting": "gradient_boosting"}
-        return {"linear": "logistic_regression"} | trees
+    def model_entries(self) -> Mapping[str, ModelEntry]:
+        return MODELS
+
+    def model_ladders(self) -> list[list[Option]]:
+        linear = [Option("linear", "logistic_regression", one_hot=True)]
+        linear += [Option("linear", "lda", one_hot=True, takes_sparse=False)]
+        # With many classes, random cuts are several times quicker than the best cuts, and about as accurate.
+        trees = [Option("forest", "random_forest")]
+        trees += [Option("forest", "extra_trees", params) for params in MODELS["extra_trees"].lighter]
+        rows, rarest = len(self.strata), self.stratum_rows[self.stratum_rows > 0].min()
+        # Boosting grows a tree for each class and sees few words. On a large table, it sets rows of each class aside.
+        if rows >= 1000 and len(self.stratum_names) <= 20 and not self.texts and (rows <= 10_000 or rarest >= 5):
+            boosting = ({}, *MODELS["gradient_boosting"].lighter)
+            trees[:1] = [Option("boosting", "gradient_boosting", params, takes_sparse=False) for params in boosting]
+        return [linear, trees]
 
     def target_lines(self) -> Iterator[str]:
         names = self.stratum_names.names
