@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from evalreport.core.errors import (
     ConfigError,
+    CostWarning,
     DataError,
     EvalReportError,
     InputError,
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "ConfigError",
+    "CostWarning",
     "DataError",
     "EvalReportError",
     "InputError",

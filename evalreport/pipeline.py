@@ -12,7 +12,7 @@ from evalreport.tracking.gates.verdict import apply_gates
 from evalreport.tracking.history.archive import Archive
 from evalreport.tracking.history.reference import Past
 from evalreport.training.splitting.found_roles import settle_group, settle_time
-from evalreport.training.stage import predict, set_up
+from evalreport.training.stage import foresee, predict, set_up
 from evalreport.validation import check_against_data
 from evalreport.workers import Progress, Workers
 
@@ -27,7 +27,7 @@ def load(config: Config, data: Any = None, precedent: Precedent | None = None) -
 def check(config: Config, data: Any = None) -> Dataset:
     """Read the data and find whatever would stop a run, without training anything."""
     dataset = load(config, data)
-    set_up(config, dataset)
+    foresee(config, dataset, set_up(config, dataset))
     return dataset
 
 

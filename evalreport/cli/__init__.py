@@ -20,6 +20,7 @@ def main() -> NoReturn:
     """Run the command line, as the only business of this process."""
     gc.set_threshold(COLLECT_AFTER)
     os.environ.update(dict.fromkeys(BLAS_VARIABLES, "1"))  # a threaded sum is rounded by the number of threads
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # threads that spin are slow on a busy machine
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

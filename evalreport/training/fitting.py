@@ -9,6 +9,7 @@ import pandas as pd
 from evalreport.core.rows import Codes, Floats, MetricSpec, Output
 from evalreport.protocols.estimator import Adapter, DecisionRule
 from evalreport.protocols.task import Task
+from evalreport.training.cores import spread_over
 from evalreport.training.estimators.building import configured
 from evalreport.training.estimators.inspection import reads_documents, values_of, weight_keyword
 from evalreport.training.estimators.prepared import PreparedModel
@@ -88,7 +89,8 @@ class TrainingSet:
         elif self.weight is not None:
             drawn = _drawn_by_weight(self.strata, self.weight, self.seed)
             matrix, truth, notes = matrix.take(drawn, axis=0), truth[drawn], [RESAMPLED]
-        estimator.fit(matrix if self.model.style else _as_it_is(self.model, matrix), truth, **options)
+        with spread_over(estimator):
+            estimator.fit(matrix if self.model.style else _as_it_is(self.model, matrix), truth, **options)
         return Fit(self.model, estimator, adapter, self.preprocessing, notes)
 
 
