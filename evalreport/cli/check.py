@@ -8,7 +8,6 @@ from evalreport.batch.discovery import find_configs, name_reports
 from evalreport.cli.messages import data_notes
 from evalreport.cli.terminal import complain, say
 from evalreport.core.display import plural
-from evalreport.core.errors import CostWarning
 from evalreport.tracking.outcome import Failure, exit_status
 from evalreport.validation import load_config
 from evalreport.workers.notices import listening
@@ -21,10 +20,9 @@ def check_command(paths: Sequence[Path], settings: Sequence[str], allow_code: bo
 
 
 def _check(path: Path, settings: Sequence[str], allow_code: bool) -> int:
-    notices: list[CostWarning] = []
     try:
         config = load_config(path, settings, allow_code=allow_code)
-        with listening(notices.append):
+        with listening(lambda notice: say(str(notice), fg="yellow")):
             dataset = pipeline.check(config)
     except Exception as error:
         failure = Failure.of(error)
@@ -35,6 +33,4 @@ def _check(path: Path, settings: Sequence[str], allow_code: bool) -> int:
     say(f"{path}: ok. {', '.join(sizes)}, {plural(len(dataset.models), 'model')}.")
     for note in data_notes(dataset.info):
         say(f"  {note}")
-    for notice in notices:
-        say(f"  {notice}", fg="yellow")
     return 0

@@ -25,7 +25,7 @@ def prepare(project):
 def test_check_says_it_and_passes(project, prepare):
     prepare(400_000, "svm")
     done = project.command("check", "case.yaml")
-    assert done.status == 0 and done.out.splitlines()[1].startswith("  case.yaml:4: models.m: fitting may take")
+    assert done.status == 0 and done.out.startswith("case.yaml:4: models.m: fitting may take") and ": ok." in done.out
 
 
 @pytest.mark.parametrize("names", [("case",), ("case", "other")])

@@ -32,7 +32,7 @@ from evalreport.training.costs.figures import duration, memory_size
 from evalreport.training.costs.forecast import JobCost
 from evalreport.training.costs.growth import Extent
 from evalreport.training.costs.parts import cost_of
-from evalreport.training.costs.rates import LAWS, Cost
+from evalreport.training.costs.rates import LAWS, FitCost
 from evalreport.training.costs.schedule import Resources, Wave, plan_waves
 from evalreport.training.fitting import TrainingSet
 from evalreport.training.jobs import Job
@@ -135,7 +135,7 @@ class Counting(GaussianNB):
 def test_the_parts_are_counted_as_often_as_they_are_fitted(monkeypatch, estimator):
     class ByCell:
         def cost(self, x, params):
-            return Cost(fit=x.rows * x.columns)
+            return FitCost(fit=x.rows * x.columns)
 
     monkeypatch.setitem(parts.LAWS, "Counting", ByCell())
     monkeypatch.setattr(Counting, "cells", 0)

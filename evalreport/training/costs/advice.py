@@ -35,12 +35,12 @@ class Adviser:
         rows = plural(max(len(job.fold.train) for job in self.jobs), "row")
         if memory > free:
             said = f"a fit on {rows} may need roughly {memory_size(memory)} of memory, and {memory_size(free)} is free."
-            advice = self._advice(_memory, memory, lambda it: f"need {memory_size(it)}")
+            advice = self._advice(_memory, memory, lambda it: f"need about {memory_size(it)}")
             return MemoryWarning(self._placed(f"{said} {advice}"))
         searched = f" and a search of {len(self.model.candidates)}" * (len(self.model.candidates) > 1)
         cores = "a cluster" if self.resources.is_cluster else plural(self.resources.cores, "core")
         work = f"{plural(len(self.jobs), 'fit')} on {rows}{searched}, with {cores}"
-        advice = self._advice(self._seconds, seconds, lambda it: f"take {duration(it)}")
+        advice = self._advice(self._seconds, seconds, lambda it: f"take about {duration(it)}")
         return CostWarning(self._placed(f"{doing.lower()} may take roughly {duration(seconds)} ({work}). {advice}"))
 
     def _seconds(self, costs: Sequence[JobCost]) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 
 from evalreport.results.inputs import ColumnInfo
 from evalreport.training.costs.growth import Extent
-from evalreport.training.costs.rates import Cost
+from evalreport.training.costs.rates import FitCost
 
 # As in `preprocessing.py` and `text.py`, which `init` cannot afford to import. A test compares the widths.
 _MOST_LEVELS, _MOST_TARGETS, _MOST_ONE_HOT_CELLS = 64, 10, 50_000_000
@@ -55,9 +55,9 @@ class Census:
         nonzero = filled + sum(words**0.95 for words in self.words) if sparse and self.words else None
         return Extent(rows, max(columns, 1), strata, nonzero, shares)
 
-    def encoding(self, x: Extent) -> Cost:
+    def encoding(self, x: Extent) -> FitCost:
         """The cost of preprocessing, which copies the rows, and the matrix twice."""
         a_row = _NUMBER * self.numbers + _CATEGORY * len(self.levels) + _WORD * sum(self.words) + _ENCODED * x.filled
         size = x.size / x.rows
         working = x.rows * (2 * size + 20 * len(self.levels) + 30 * sum(self.words))
-        return Cost(x.rows * a_row, a_row, working, x.size, 2 * size)
+        return FitCost(x.rows * a_row, a_row, working, x.size, 2 * size)

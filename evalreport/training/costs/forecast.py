@@ -13,7 +13,7 @@ from evalreport.training.cores import gains_from_cores
 from evalreport.training.costs.columns import Census
 from evalreport.training.costs.growth import FLOAT, Extent
 from evalreport.training.costs.parts import cost_of
-from evalreport.training.costs.rates import Cost
+from evalreport.training.costs.rates import FitCost
 from evalreport.training.estimators.building import configured
 from evalreport.training.estimators.inspection import parts_of
 from evalreport.training.estimators.prepared import PreparedModel
@@ -59,7 +59,7 @@ class Forecaster:
 
     def _cost(self, model: PreparedModel, variants: list[Any], rows: float, tested: float, probed: float) -> JobCost:
         encoding = self._census(model).encoding(x := self.extent(model, rows))
-        own = [cost_of(each, x) if model.is_trained else Cost(is_known=False) for each in variants]
+        own = [cost_of(each, x) if model.is_trained else FitCost(is_known=False) for each in variants]
         probed = min(probed, tested * 5 * len(model.columns))
         seconds = OVERHEAD + encoding.fit + encoding.apply * (tested + probed)
         seconds += sum(each.fit + each.apply * (tested + probed) for each in own) / len(own)

@@ -6,17 +6,17 @@ from math import comb, prod
 from typing import Any
 
 from evalreport.training.costs.growth import UNLIMITED, Extent, Parameters, amount
-from evalreport.training.costs.rates import LAWS, Cost, family
+from evalreport.training.costs.rates import LAWS, FitCost, family
 
 _ALIKE = {"NuSVC": "SVC", "Perceptron": "SGD", "PassiveAggressive": "SGD", "PCA": "LinearDiscriminantAnalysis"}
 _A_CELL = 2e-8  # seconds, for a transformer that has no law of its own
 
 
-def cost_of(estimator: Any, x: Extent) -> Cost:
+def cost_of(estimator: Any, x: Extent) -> FitCost:
     """One fit on a matrix of this size."""
     kinds = [family(base.__name__) for base in type(estimator).__mro__]
     if not hasattr(estimator, "get_params") or "FrozenEstimator" in kinds:
-        return Cost(is_known=not hasattr(estimator, "predict"))
+        return FitCost(is_known=not hasattr(estimator, "predict"))
     params = estimator.get_params(deep=False)
     if "Pipeline" in kinds:
         return _pipeline([step for _, step in estimator.steps], x)
@@ -27,14 +27,14 @@ def cost_of(estimator: Any, x: Extent) -> Cost:
         return _committee(params, x)
     if "estimator" in params:
         return _wrapper(kinds, params, x)
-    return Cost(_A_CELL * x.rows * x.filled, _A_CELL * x.filled, is_known=not hasattr(estimator, "predict"))
+    return FitCost(_A_CELL * x.rows * x.filled, _A_CELL * x.filled, is_known=not hasattr(estimator, "predict"))
 
 
-def _pipeline(steps: list[Any], x: Extent) -> Cost:
-    total = Cost()
+def _pipeline(steps: list[Any], x: Extent) -> FitCost:
+    total = FitCost()
     for step in steps[:-1]:
         cost, x = cost_of(step, x), _after(step, x)
-        total += cost + Cost(fit=cost.apply * x.rows, kept=x.size if hasattr(step, "fit") else 0)
+        total += cost + FitCost(fit=cost.apply * x.rows, kept=x.size if hasattr(step, "fit") else 0)
     return total + cost_of(steps[-1], x) if steps else total
 
 
@@ -65,27 +65,27 @@ def _folds(params: Parameters) -> float:
     return max(amount({"": count}, 5, ""), 2)
 
 
-def _cross_validated(estimator: Any, params: Parameters, x: Extent) -> tuple[Cost, float]:
+def _cross_validated(estimator: Any, params: Parameters, x: Extent) -> tuple[FitCost, float]:
     """The fit of one fold with its held-out answers, and how many folds there are."""
     folds = _folds(params)
     one = cost_of(estimator, x.with_rows(1 - 1 / folds))
-    return one + Cost(fit=one.apply * x.rows / folds), folds
+    return one + FitCost(fit=one.apply * x.rows / folds), folds
 
 
-def _committee(params: Parameters, x: Extent) -> Cost:
+def _committee(params: Parameters, x: Extent) -> FitCost:
     """Voting, or stacking."""
     members = [member[-1] for member in params["estimators"] or () if isinstance(member, tuple | list) and member]
-    total = sum((cost_of(member, x) for member in members), Cost())
+    total = sum((cost_of(member, x) for member in members), FitCost())
     if "final_estimator" not in params:
         return total
     for one, folds in (_cross_validated(member, params, x) for member in members):
-        total += Cost(one.fit * folds, working=one.peak)  # while the fits on all rows are held
+        total += FitCost(one.fit * folds, working=one.peak)  # while the fits on all rows are held
     scores = replace(x, columns=max(len(members), 1) * x.scores, nonzero=None)
     final = params["final_estimator"]
     return total + (LAWS["LogisticRegression"].cost(scores, {}) if final is None else cost_of(final, scores))
 
 
-def _wrapper(kinds: list[str], params: Parameters, x: Extent) -> Cost:
+def _wrapper(kinds: list[str], params: Parameters, x: Extent) -> FitCost:
     inner, pair = params["estimator"], replace(x, strata=2, shares=())
     if "BaseBagging" in kinds or "AdaBoost" in kinds:
         return _ensemble(params, x, is_bagging="BaseBagging" in kinds)
@@ -111,10 +111,10 @@ def _wrapper(kinds: list[str], params: Parameters, x: Extent) -> Cost:
     one, folds = _cross_validated(inner, params, x)
     if params.get("ensemble") in (True, "auto"):  # calibration that keeps the fit of each fold
         return one.copies(folds)
-    return whole + Cost(one.fit * folds * rounds)
+    return whole + FitCost(one.fit * folds * rounds)
 
 
-def _ensemble(params: Parameters, x: Extent, is_bagging: bool) -> Cost:
+def _ensemble(params: Parameters, x: Extent, is_bagging: bool) -> FitCost:
     """Bagging or AdaBoost, whose default member is a tree: fully grown, or a stump."""
     share = amount(params, x.rows, "max_samples", of=x.rows) / x.rows * (0.63 if params.get("bootstrap") else 1)
     columns = max(amount(params, x.columns, "max_features", of=x.columns), 1)

@@ -9,7 +9,7 @@ from evalreport.training.costs import growth
 
 
 @dataclass(frozen=True)
-class Cost:
+class FitCost:
     """Of one fit, in seconds on one core and in bytes."""
 
     fit: float = 0
@@ -24,17 +24,19 @@ class Cost:
         """Bytes, as the fit ends."""
         return self.working + self.kept
 
-    def __add__(self, other: "Cost") -> "Cost":
+    def __add__(self, other: "FitCost") -> "FitCost":
         """One after the other, with both kept."""
         working, scratch = max(self.working, other.working), max(self.scratch, other.scratch)
         is_known = self.is_known and other.is_known
-        return Cost(self.fit + other.fit, self.apply + other.apply, working, self.kept + other.kept, scratch, is_known)
+        return FitCost(
+            self.fit + other.fit, self.apply + other.apply, working, self.kept + other.kept, scratch, is_known
+        )
 
-    def repeated(self, times: float) -> "Cost":
+    def repeated(self, times: float) -> "FitCost":
         """Many fits, of which one is kept."""
         return replace(self, fit=self.fit * times)
 
-    def copies(self, count: float) -> "Cost":
+    def copies(self, count: float) -> "FitCost":
         """Many fits, which are all kept and all answer."""
         return replace(self, fit=self.fit * count, apply=self.apply * count, kept=self.kept * count)
 
@@ -46,11 +48,11 @@ class Law(NamedTuple):
     fit: tuple[float, ...]
     apply: tuple[float, ...]
 
-    def cost(self, x: growth.Extent, params: growth.Parameters) -> Cost:
+    def cost(self, x: growth.Extent, params: growth.Parameters) -> FitCost:
         """For a matrix of this size."""
         terms = self.terms(x, params)
         fit, apply = sum(map(mul, self.fit, terms.fit)), sum(map(mul, self.apply, terms.apply))
-        return Cost(fit, apply, terms.working, terms.kept, terms.scratch)
+        return FitCost(fit, apply, terms.working, terms.kept, terms.scratch)
 
 
 def family(kind: str) -> str:
