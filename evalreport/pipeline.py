@@ -13,7 +13,7 @@ from evalreport.tracking.history.archive import Archive
 from evalreport.tracking.history.reference import Past
 from evalreport.training.predictions import Predictions
 from evalreport.training.splitting.found_roles import settle_group, settle_time
-from evalreport.training.stage import predict, set_up
+from evalreport.training.stage import predict, try_out
 from evalreport.validation import check_against_data
 from evalreport.workers import Progress, Workers
 
@@ -60,13 +60,7 @@ def load(config: Config, data: Any = None, precedent: Precedent | None = None) -
 def check(config: Config, data: Any = None) -> Dataset:
     """Read the data and find whatever would stop a run, by fitting each model to a few rows."""
     dataset = load(config, data)
-    setup = set_up(config, dataset)
-    if any(model.is_trained for model in setup.estimators.values()):
-        from evalreport.training.rehearsal import rehearse
-        from evalreport.training.trainer import Trainer
-
-        trainer = Trainer(config, dataset, setup.estimators, setup.metrics[0], dataset.task.decisions, Workers(1), None)
-        rehearse(trainer, setup.layout.split.folds)
+    try_out(config, dataset)
     return dataset
 
 

@@ -10,6 +10,7 @@ from evalreport.cli.terminal import complain, say
 from evalreport.core.display import plural
 from evalreport.tracking.outcome import Failure, exit_status
 from evalreport.validation import load_config
+from evalreport.workers.notices import listening
 
 
 def check_command(paths: Sequence[Path], settings: Sequence[str], allow_code: bool) -> int:
@@ -21,7 +22,8 @@ def check_command(paths: Sequence[Path], settings: Sequence[str], allow_code: bo
 def _check(path: Path, settings: Sequence[str], allow_code: bool) -> int:
     try:
         config = load_config(path, settings, allow_code=allow_code)
-        dataset = pipeline.check(config)
+        with listening(lambda notice: say(str(notice), fg="yellow")):
+            dataset = pipeline.check(config)
     except Exception as error:
         failure = Failure.of(error)
         complain(failure.message, about=path)

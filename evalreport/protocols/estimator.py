@@ -20,7 +20,11 @@ class ModelEntry:
     # Encoded categories are collinear, and often constant within a stratum. With preprocessing, the first of these
     # that the installed estimator takes applies, unless the config sets a parameter of any.
     safeguards: tuple[dict[str, Any], ...] = ()
-    effort: float = 5.0  # roughly the microseconds that a fit takes for each cell; it only schedules the work
+    # Roughly the microseconds that a fit takes for each cell. It orders models where a report may depend on the order,
+    # and stands in for an estimator that `training/costs` does not know.
+    effort: float = 5.0
+    lighter: tuple[dict[str, Any], ...] = ()  # parameters to suggest when it is too costly, the mildest first
+    stand_in: int = 0  # its rank, from 1, among the models to suggest in place of a costly one
     slow_to_apply: bool = False  # a prediction costs more, the more training rows there were
 
 
@@ -97,6 +101,12 @@ class DecisionRule:
         """For the applied answers of all folds together, with what each fit learnt."""
         return Decision(output)
 
+    def calibrated(
+        self, sample: Any, output: Any, method: str, relabel: bool, ties: Ties, seed: int
+    ) -> tuple[Any, str]:
+        """A stored or fitted model's answers after `calibrate`, and a sentence on it. `relabel` drops its labels."""
+        return output, ""
+
     def of_given(self, sample: Any, output: Any, is_stored: bool, ties: Ties, seed: int) -> Decision:
         """For a stored or fitted model, whose threshold can only be learnt from the scored rows themselves."""
         return Decision(output)
@@ -105,6 +115,6 @@ class DecisionRule:
         """Why it does not suit models with these abilities."""
         return None
 
-    def obstacle(self, sample: Any) -> str | None:
-        """Why `of_given` cannot work on these rows."""
+    def obstacle(self, sample: Any, has_given: bool) -> str | None:
+        """Why it cannot work on these scored rows. `has_given` says that some model is stored or fitted."""
         return None

@@ -12,6 +12,7 @@ import pandas as pd
 from evalreport.core.rows import Codes, MetricSpec, Output
 from evalreport.protocols.estimator import Adapter, DecisionRule
 from evalreport.protocols.task import Task
+from evalreport.training.cores import spread_over
 from evalreport.training.estimators.inspection import reads_documents, values_of
 from evalreport.training.estimators.prepared import PreparedModel
 from evalreport.training.fitted.columns import fitted_names
@@ -94,7 +95,12 @@ class TrainingSet:
             drawn = drawn_by_weight(self.strata, self.weight, self.seed)
             matrix = matrix.iloc[drawn] if isinstance(matrix, pd.DataFrame) else matrix[drawn]
             truth, rows, notes = truth[drawn], with_copies_grouped(rows, drawn), [RESAMPLED]
-        with inner_splits(estimator, rows, truth, self.seed, notes), routed(estimator, options), _quiet_selectors():
+        with (
+            inner_splits(estimator, rows, truth, self.seed, notes),
+            routed(estimator, options),
+            _quiet_selectors(),
+            spread_over(estimator),
+        ):
             estimator.fit(matrix if model.style else _as_it_is(model, matrix), truth, **options or {})
         return Fit(model, estimator, adapter, self.preprocessing, notes)
 

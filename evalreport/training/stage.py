@@ -18,6 +18,8 @@ from evalreport.workers import Progress, Workers
 if TYPE_CHECKING:
     from evalreport.training.estimators.prepared import PreparedModel
 
+CALIBRATED = {"labels", "scores", "probabilities"}  # what any model gives after `calibrate`
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -44,6 +46,18 @@ def predict(config: Config, dataset: Dataset, workers: Workers, progress: Progre
     return replace(predictions, validation=validation, trainer=trainer)
 
 
+def try_out(config: Config, dataset: Dataset) -> None:
+    """Raise what `predict` would, and announce the fits that would take very long or much memory on this machine."""
+    setup = set_up(config, dataset)
+    if trained := {name: model for name, model in setup.estimators.items() if model.is_trained}:
+        from evalreport.training.rehearsal import rehearse
+        from evalreport.training.trainer import Trainer
+
+        trainer = Trainer(config, dataset, trained, setup.metrics[0], dataset.task.decisions, Workers(), None)
+        trainer.foresee(setup.layout, setup.validation)
+        rehearse(trainer, setup.layout.split.folds)
+
+
 def set_up(config: Config, dataset: Dataset) -> Setup:
     """Raises whatever would stop `predict`, as far as that shows without fitting."""
     task, estimators = dataset.task, {}
@@ -51,12 +65,13 @@ def set_up(config: Config, dataset: Dataset) -> Setup:
         from evalreport.training.estimators.preparation import prepare
 
         estimators = {name: prepare(name, config, dataset) for name in names}
-    abilities = [model.adapter.abilities for model in estimators.values()]
-    abilities += map(task.stored_abilities, dataset.stored.values())
+    own = {name: model.adapter.abilities for name, model in estimators.items()}
+    own |= {name: task.stored_abilities(output) for name, output in dataset.stored.items()}
+    abilities = [CALIBRATED if dataset.models[name].calibrate else able for name, able in own.items()]
     trained = [model for model in estimators.values() if model.is_trained]
     split, validation = make_splits(config, dataset, training=bool(trained))
     layout = Layout(split, dataset.sample)
-    obstacle = task.decisions.obstacle(layout.distinct_sample) if len(trained) < len(config.models) else None
+    obstacle = task.decisions.obstacle(layout.distinct_sample, len(trained) < len(config.models))
     if problem := task.decisions.problem(abilities) or obstacle:
         raise config.error(("threshold",), problem)
     metrics = choose_metrics(task, [spec for spec in config.metrics if not task.catalogue.disparity(spec)], abilities)

@@ -17,18 +17,23 @@ from evalreport.training.splitting.layout import Layout
 def stored_run(name: str, config: Config, dataset: Dataset, layout: Layout) -> ModelRun:
     """A model's stored columns on the scored rows."""
     output = dataset.stored[name] if layout.distinct is None else dataset.stored[name].take(layout.distinct)
-    output, threshold, decision = decide_given(output, config, dataset, layout, is_stored=True)
+    output, threshold, decision = decide_given(name, output, config, dataset, layout)
     return ModelRun(
         ModelInfo(kind="stored", description=_description(dataset.models[name]), decision=decision), output, threshold
     )
 
 
-def decide_given(output: Output, config: Config, dataset: Dataset, layout: Layout, *, is_stored: bool) -> Decision:
+def decide_given(name: str, output: Output, config: Config, dataset: Dataset, layout: Layout) -> Decision:
     """From answers for each scored row once, to decisions that are laid out like the other models'."""
-    found = dataset.task.decisions.of_given(
-        layout.distinct_sample, output, is_stored, _ties(dataset, layout), config.seed
-    )
-    return found._replace(output=layout.repeated(found.output))
+    rule, sample, settings, before = dataset.task.decisions, layout.distinct_sample, dataset.models[name], None
+    if settings.calibrate:
+        output, before = rule.calibrated(
+            sample, output, settings.calibrate, not settings.is_stored, _ties(dataset, layout), config.seed
+        )
+    is_stored = settings.is_stored or bool(settings.calibrate)  # a fitted model's own `predict` no longer decides
+    found = rule.of_given(sample, output, is_stored, _ties(dataset, layout), config.seed)
+    sentence = " ".join(filter(None, [before, found.sentence])) or None
+    return Decision(layout.repeated(found.output), found.threshold, sentence)
 
 
 def _ties(dataset: Dataset, layout: Layout) -> Iterator[NDArray[Any]]:

@@ -29,8 +29,10 @@ def test_the_best_model_works_without_evalreport(project):
     stored = "model: {probability: probability_*, by: model, predicted: predicted}\nsections: [summary]\n"
     project.write("again.yaml", "dataset: {path: out/case.predictions.parquet, target: truth, id: row}\n" + stored)
     assert project.command("run", "again.yaml").status == 0
-    first, again = (project.results(name)["metrics"][0] for name in ("case", "again"))
-    assert (again["model"], again["value"]) == ("lda", pytest.approx(first["value"]))
+    first, again = (
+        next(row for row in project.results(name)["metrics"] if row["model"] == "lda") for name in ("case", "again")
+    )
+    assert (again["metric"], again["value"]) == ("accuracy", pytest.approx(first["value"]))
 
 
 def test_nothing_that_holds_rows_is_written_unasked(project):

@@ -73,7 +73,9 @@ class Columns:
     def __init__(self, table: Table, options: DatasetConfig) -> None:
         self.table, self.options = table, options
         self.missing = [tidy(spelling) for spelling in options.missing]
-        self.categorical = {found for name in options.categorical for found in table.header.find(name)}
+        self.categorical = {
+            found for name in (*options.categorical, *options.text) for found in table.header.find(name)
+        }
         self._typed: dict[str, Typed] = {}
         self._held: dict[str, Distinct] = {}
 

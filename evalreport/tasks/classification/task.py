@@ -54,6 +54,8 @@ class Classification(Task):
         *("selection_rate", "false_positive_rate", "false_negative_rate", "accuracy", "balanced_accuracy"),
     )
 
+    is_text = False  # the source has types, and holds the target as text
+
     def __init__(
         self,
         known: Labels,
@@ -151,7 +153,7 @@ class Classification(Task):
         """The classes as the user's table has them."""
         from evalreport.tasks.classification.exports import own_labels
 
-        return own_labels(self.classes, False)
+        return own_labels(self.classes, self.is_text)
 
     def support(self, sample: ClassSample) -> list[int]:
         return [int(rows) // sample.repeats for rows in sample.stratum_rows()]

@@ -17,8 +17,9 @@ from evalreport.training.estimators.messages import parameter_texts
 from evalreport.training.estimators.prepared import PreparedModel
 from evalreport.training.export.cells import READ, cell_reader, column_picker
 from evalreport.training.fitting import Fit, TrainingSet
-from evalreport.training.jobs import _isolated as isolated
+from evalreport.training.jobs import Job, isolated
 from evalreport.training.predictions import Predictions
+from evalreport.training.splitting.folds import Fold
 from evalreport.training.trainer import Trainer
 from evalreport.training.tuning import tune
 
@@ -44,7 +45,7 @@ def refit_for_export(predictions: Predictions, name: str) -> Exported:
     work, model = trainer.work, trainer.models[name]
     threshold = runs[name].threshold if trainer.config.threshold else None
     try:
-        with isolated(work.seed):
+        with isolated(work.seed, trainer.dispatcher.cores_alone(Job(name, Fold(work.rows.index, work.rows.index[:0])))):
             chosen, tuned, _ = tune(work, model, work.rows) if model.candidates else ({}, None, [])
             if tuned is not None and any(each != parameter_texts(chosen) for each in runs[name].info.chosen):
                 threshold = tuned  # the report's is for scores of other parameters

@@ -85,7 +85,7 @@ def _can_split(config: Config, dataset: Dataset, trains: bool) -> bool:
         make_splits(config, dataset, training=trains)
     except ConfigError:
         return False
-    return dataset.task.decisions.obstacle(dataset.sample) is None
+    return dataset.task.decisions.obstacle(dataset.sample, has_given=True) is None
 
 
 def _divides(folds: list[Fold], codes: Codes) -> bool:

@@ -64,6 +64,20 @@ class ThresholdRule(DecisionRule):
             return Decision(output, thresholds[0], sentence)
         return Decision(output, self.learn(replace(sample, fold=None), output), sentence)
 
+    def calibrated(
+        self, sample: ClassSample, output: ClassOutput, method: str, relabel: bool, ties: Ties, seed: int
+    ) -> tuple[ClassOutput, str]:
+        """Cross-fitted, in whole groups."""
+        from evalreport.tallies.probability.recalibration import recalibrated
+
+        assert output.score is not None
+        fold = _order_free_folds(sample, output.score, ties, seed)
+        mended = recalibrated(sample, output, "sigmoid" if method == "sigmoid" else "isotonic", fold)
+        sentence = f"Its scores are calibrated ({method}), each of {CROSS_FIT_FOLDS} parts of the rows on the others"
+        return replace(
+            mended, predicted=None if relabel else output.predicted
+        ), f"{sentence}, and any threshold is on that new scale."
+
     def of_given(self, sample: ClassSample, output: ClassOutput, is_stored: bool, ties: Ties, seed: int) -> Decision:
         """A threshold that looks at the truth is cross-fitted."""
         if self.rule is None or output.score is None:
@@ -106,9 +120,10 @@ class ThresholdRule(DecisionRule):
             return f"probabilities run from 0 to 1, so {rule.value:g} cannot divide them. Write 30% as 0.3."
         return None
 
-    def obstacle(self, sample: ClassSample) -> str | None:
+    def obstacle(self, sample: ClassSample, has_given: bool) -> str | None:
         """Choosing on some rows and scoring on others needs each class in two places. A budget needs its rows."""
-        for code, name in enumerate(self.classes if self._looks_at_truth else ()):
+        count_of_rows = self.rule.count if self.rule else None
+        for code, name in enumerate(self.classes if self._looks_at_truth and has_given else ()):
             is_member, unit = sample.truth == code, "row" if sample.group is None else "group"
             count = np.count_nonzero(is_member if sample.group is None else np.bincount(sample.group[is_member]))
             if count < 2:
@@ -116,7 +131,7 @@ class ThresholdRule(DecisionRule):
                     f'class "{name}" has {f"only one {unit}" if count else "no rows"}, so a threshold cannot be chosen '
                     "on some rows and scored on others. Give a number, such as threshold: 0.5."
                 )
-        return self.shortage(sample, sample.size)
+        return self.shortage(sample, sample.size) if has_given else excess(count_of_rows, sample.size)
 
     def shortage(self, sample: ClassSample, scored: int) -> str | None:
         """Why there are too few rows: `scored` ones for a budget, or positives in `sample` to be sure of a rate."""
@@ -167,6 +182,8 @@ def _order_free_folds(sample: ClassSample, score: Floats, ties: Ties, seed: int)
     rng = np.random.default_rng(seed)
     if sample.group is not None:
         return stratified_ranks(sample, rng) % CROSS_FIT_FOLDS
+    if score.ndim > 1:
+        ties, score = [key for each in (*ties, score) for key in np.atleast_2d(each.T)], score.max(axis=1)
     order = score.argsort()
     if not np.diff(score[order]).all():
         own = [column for column in (sample.stake, sample.weight) if column is not None]
