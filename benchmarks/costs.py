@@ -78,12 +78,9 @@ TABLES = {
     "ggplot2/diamonds": "cut",
     "lme4/InstEval": "y",
     "modeldata/hotel_rates": "country",
-    "modeldata/lending_club": "Class",
-    "nycflights13/flights": "origin",
     "openintro/nycflights": "dest",
     "plyr/baseball": "team",
     "ratdat/surveys": "species_id",
-    "stevedata/TV16": "votetrump",
 }
 REAL_MODELS = {name: name for name in MODELS} | {name: FAMILIES[name][0] for name in ("LGBM", "XGB")}
 REAL_MODELS |= {
@@ -119,6 +116,8 @@ def words(x, rng):
 
 def hypercube(x, rng):
     """scikit-learn's generator, with some labels at random."""
+    if 2**x.columns < x.strata:  # too few corners
+        return clusters(x, rng)
     informative = min(x.columns, max(int(np.log2(x.strata)) + 2, x.columns // 3))
     matrix, truth = make_classification(
         x.rows + PREDICTED,

@@ -166,6 +166,7 @@ def test_an_svm_on_many_rows_is_announced_with_a_quicker_model(machine):
     [notice] = notices(data, models={"slow": "svm", "quick": "lda"})
     assert type(notice) is CostWarning and str(notice).startswith("config: models.slow: fitting may take roughly")
     assert "5 fits on 160,000 rows, with 2 cores" in str(notice) and "gradient_boosting should take" in str(notice)
+    assert len(notices(data.assign(y=data.x0 > 0.85), model="svm", split={"test_size": 0.2})) == 1
     wrapped = CalibratedClassifierCV(make_pipeline(SelectKBest(k=3), SVC()))
     assert len(notices(data, model=wrapped, split={"test_size": 0.2})) == 1
     assert not notices(data, model="gradient_boosting") and not notices(data[:5000], model="svm")

@@ -13,7 +13,7 @@ from evalreport.training.estimators.preparation import prepare
 from evalreport.training.estimators.prepared import PreparedModel
 from evalreport.training.jobs import Job
 
-LONG_SECONDS = 300
+LONG_SECONDS = 180
 WORTH_NAMING = 2  # times quicker or smaller; the estimates cannot tell apart any less
 
 
