@@ -20,6 +20,12 @@ from benchmarks.timing import EVALREPORT, ROOT, Command, peak_megabytes, seconds
 Build = Callable[[Path, int], Path]  # a config, from a folder and a number of rows
 STORED = {"model": {"probability": "score"}}
 COSTS = {"costs": {"false_positive": 1, "false_negative": 5}}
+COLUMN_COSTS = {"costs": {"false_positive": 5, "false_negative": "c"}}
+PIPELINE = {
+    "steps": ["imblearn.over_sampling.SMOTE", "sklearn.feature_selection.SelectKBest"],
+    "type": "logistic_regression",
+    "calibrate": "sigmoid",
+}
 IRIS = ROOT / "configs/iris.yaml"
 
 
@@ -38,6 +44,12 @@ def _with_time(rows: int) -> pd.DataFrame:
 def _with_unused_columns(rows: int) -> pd.DataFrame:
     email = pd.Series(RNG.integers(0, rows // 5, rows)).map("u{}@example.com".format)
     return two_classes(rows).join(mixed(rows).drop(columns="label")).assign(contact=email)
+
+
+def _with_text(rows: int) -> pd.DataFrame:
+    table = two_classes(rows)
+    words = RNG.zipf(1.2, (rows, 20)) % 20_000 + (table.score > RNG.random(rows)).to_numpy()[:, None]
+    return table.drop(columns="score").assign(note=[" ".join(map("w{}".format, row)) for row in words.tolist()])
 
 
 CASES: dict[str, tuple[int, Build]] = {
@@ -63,6 +75,17 @@ CASES: dict[str, tuple[int, Build]] = {
     "1,000 classes": (5_000, case(lambda n: many_classes(n, 1000), ".parquet", model={"probability": "p*"})),
     "Training, with importance": (10_000, case(mixed, model="gradient_boosting")),
     "Training, threshold from costs": (10_000, case(mixed, model="logistic_regression", threshold=COSTS)),
+    "Costs from a column": (
+        100_000,
+        case(lambda n: two_classes(n).assign(c=RNG.lognormal(3, 1, n)), threshold=COLUMN_COSTS, **STORED),
+    ),
+    "Stored scores, calibrated": (100_000, case(two_classes, model={"probability": "score", "calibrate": "isotonic"})),
+    "Pipeline of SMOTE, selection and calibration": (10_000, case(mixed, model=PIPELINE)),
+    "Text of 20 words": (10_000, case(_with_text, dataset={"text": "note"}, model="logistic_regression")),
+    "Explanations": (
+        10_000,
+        case(mixed, model="logistic_regression", sections=["default", "dependence", "coefficients"]),
+    ),
     "Training on 2,000 columns": (1_000, case(lambda n: mixed(n, 1995), ".parquet", model="logistic_regression")),
 }
 
@@ -90,6 +113,9 @@ def _other_commands(folder: Path) -> None:
         config = config_for(data := save(mixed(rows), folder / "data.csv"), model="lda")
         _row("`init`", seconds([EVALREPORT, "init", data, "--target", "label"]), f"{rows:,}")
         _row("`check`", seconds([EVALREPORT, "check", config]), f"{rows:,}")
+    for rows in (10_000, 100_000):
+        config = config_for(save(mixed(rows), folder / "data.csv"), model="gradient_boosting")
+        _row("Training, with `--export`", seconds(_run(config, folder, "--export", str(folder / "out"))), f"{rows:,}")
     seconds(_run(ROOT / "configs/credit.yaml", folder))
     _row(
         "`render` of the credit report",

@@ -27,11 +27,8 @@ from sklearn.preprocessing import (
 
 from evalreport.core.rows import Codes, Floats
 from evalreport.training.estimators.by_column import Derived
-from evalreport.training.text import MOST_DENSE_TERMS, text_steps
-
-MOST_LEVELS = 64  # a column with more categories is target-encoded
-MOST_ONE_HOT_CELLS = 50_000_000  # past this, so are the widest of the other columns
-MOST_TARGETS = 10  # target encoding takes a column for each stratum, so the rarer strata share one
+from evalreport.training.text import text_steps
+from evalreport.training.widths import MOST_DENSE_TERMS, MOST_LEVELS, MOST_ONE_HOT_CELLS, MOST_TARGETS
 
 _DATE_FIELDS = ("elapsed", "month", "day_of_week", "hour")
 

@@ -9,6 +9,7 @@ from evalreport.training.trainer import Trainer
 
 ROWS = 300
 ROWS_OF_A_STRATUM = 20  # enough for five inner folds, each with a sampler's five neighbours
+MOST_SECONDS, MOST_BYTES = 20, 500e6  # as a forest of a thousand classes would pass, even on few rows
 
 
 def rehearse(trainer: Trainer, folds: list[Fold]) -> None:
@@ -22,6 +23,7 @@ def rehearse(trainer: Trainer, folds: list[Fold]) -> None:
     whole = min(folds, key=rarest)
     count = max(ROWS, ROWS_OF_A_STRATUM * rows.sample.n_strata)
     few = Fold(whole.train[balanced_rows(rows.sample.strata[whole.train], count, rng)], whole.test[:ROWS])
-    for name in (name for name, model in trainer.models.items() if model.is_trained):
-        if not perform(trainer.work, Job(name, few)).succeeded:
+    for name, model in trainer.models.items():
+        (cost,) = trainer.dispatcher.forecaster.costs(model, [job := Job(name, few)])
+        if cost.seconds < MOST_SECONDS and cost.memory < MOST_BYTES and not perform(trainer.work, job).succeeded:
             trainer.perform([Job(name, whole)], "Fitting", must_succeed=True)

@@ -9,8 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.preprocessing import FunctionTransformer
 
-MOST_TERMS = 50_000
-MOST_DENSE_TERMS = 300  # for a model that takes no sparse matrix
+from evalreport.training.widths import MOST_DENSE_TERMS, MOST_TERMS
 
 _SAMPLE = 200
 # The scripts of India, South-East Asia and East Asia, in which `\w+` does not find the words.

@@ -20,7 +20,8 @@ def report():
 
 def test_metrics_has_the_fields_of_the_results_file(report, tmp_path):
     saved = json.loads(report.save(tmp_path / "r.json").read_bytes())["metrics"]
-    assert set(report.metrics) == set(saved[0]) and len(report.metrics) == len(saved)
+    assert set(report.metrics) == {*saved[0], "slice_column", "slice_value"}
+    assert len(report.metrics) == len(saved)
     assert report.metrics.value.dtype == float
 
 

@@ -2,11 +2,11 @@ import subprocess
 import sys
 
 import pytest
-from evalreport.training.fitted.trusted_types import is_trusted_type
 
 from evalreport.tasks.classification.estimators.catalogue import MODELS
 from evalreport.tasks.classification.task import Classification
 from evalreport.training.estimators.problems import model_problems
+from evalreport.training.fitted.safety.trusted_types import foreign_types
 
 
 def problems(model_type, params=None, search=None, allow_code=False):
@@ -94,7 +94,9 @@ def test_ordinary_boosting_parameters_pass():
     ],
 )
 def test_types_that_a_skops_file_may_hold(path, trusted):
-    assert is_trusted_type(path) is trusted
+    module, _, name = path.rpartition(".")
+    node = {"__module__": module, "__class__": name, "__loader__": "TreeNode" if name == "Tree" else "FunctionNode"}
+    assert foreign_types([node], [path]) == [path] * (not trusted)
 
 
 def test_checking_short_names_imports_no_heavy_library():

@@ -185,7 +185,7 @@ def test_a_failure_names_the_model_the_cause_and_the_remedy_but_no_cell(predicti
     [
         (LinearRegression(), "not a classifier"),
         (StandardScaler(), "not a classifier"),
-        ("sklearn.ensemble.VotingClassifier", "estimators"),
+        ({"type": "sklearn.ensemble.VotingClassifier", "params": {"estimators": []}}, "estimators"),
         ({"type": GaussianNB().fit(*load_iris(return_X_y=True)), "params": {"priors": None}}, "fitted already"),
         ({"type": "lda", "classes": ["a", "b"]}, "for a fitted model"),
         ({"type": "lda", "params": {"shrinkage": 0.1}}, "shrinkage"),

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
 from evalreport.tasks.classification.estimators.catalogue import MODELS
-from evalreport.training.preprocessing import fit_preprocessing
+from evalreport.training.preprocessing import Style, fit_preprocessing
 
 
 def every_kind(table):
@@ -30,14 +30,14 @@ def test_it_is_scikit_learns_fitted_to_the_training_rows(table, is_weighted):
     scaler = StandardScaler().fit(train[["x", "noise"]].fillna(medians), sample_weight=weight)
     colours = test.colour.to_numpy(str)[:, None] == np.array(["crimson", "ochre", "teal"])
     expected = np.column_stack([scaler.transform(test[["x", "noise"]].fillna(medians)), test.x.isna(), colours])
-    transformer, _ = fit_preprocessing(train.drop(columns="y"), "scaled", train.y.to_numpy(), weight)
+    transformer, _ = fit_preprocessing(train.drop(columns="y"), Style("scaled"), train.y.to_numpy(), weight)
     assert_allclose(transformer.transform(test), expected)
 
 
 @pytest.mark.parametrize("style", ["trees", "scaled", "positive"])
 def test_it_takes_rows_that_it_has_never_seen_by_the_names_of_their_columns(table, style):
     frame, truth = every_kind(table)
-    transformer, matrix = fit_preprocessing(frame[:200], style, truth[:200], None)
+    transformer, matrix = fit_preprocessing(frame[:200], Style(style), truth[:200], None)
     later = frame[200:].reset_index(drop=True)
     whole = transformer.transform(later)
     assert_allclose(transformer.transform(later[later.columns[::-1]].assign(extra=1)), whole)
@@ -51,7 +51,7 @@ def test_it_takes_rows_that_it_has_never_seen_by_the_names_of_their_columns(tabl
 
 def test_it_loads_and_works_without_evalreport(table, tmp_path):
     frame, truth = every_kind(table)
-    transformer, _ = fit_preprocessing(frame, "scaled", truth, np.arange(1.0, 301))
+    transformer, _ = fit_preprocessing(frame, Style("scaled"), truth, np.arange(1.0, 301))
     assert b"evalreport" not in pickle.dumps(transformer)
     saved = skops.io.dumps(transformer)
     again = skops.io.loads(saved, trusted=skops.io.get_untrusted_types(data=saved))
@@ -105,4 +105,4 @@ def test_with_nothing_to_learn_from_a_model_predicts_the_class_shares(prediction
 def test_a_one_hot_matrix_is_bounded(monkeypatch):
     monkeypatch.setattr("evalreport.training.preprocessing.MOST_ONE_HOT_CELLS", 1000 * 30)
     frame = pd.DataFrame({f"of {size}": (np.arange(1000) % size).astype(str) for size in (3, 20, 50)})
-    assert fit_preprocessing(frame, "scaled", np.arange(1000) % 2, None)[1].shape == (1000, 3 + 20 + 1)
+    assert fit_preprocessing(frame, Style("scaled"), np.arange(1000) % 2, None)[1].shape == (1000, 3 + 20 + 1)

@@ -6,10 +6,8 @@ from typing import Any
 from evalreport.results.inputs import ColumnInfo
 from evalreport.training.costs.growth import Extent
 from evalreport.training.costs.rates import FitCost
+from evalreport.training.widths import MOST_DENSE_TERMS, MOST_LEVELS, MOST_ONE_HOT_CELLS, MOST_TARGETS, MOST_TERMS
 
-# As in `preprocessing.py` and `text.py`, which `init` cannot afford to import. A test compares the widths.
-_MOST_LEVELS, _MOST_TARGETS, _MOST_ONE_HOT_CELLS = 64, 10, 50_000_000
-_MOST_TERMS, _MOST_DENSE_TERMS = 50_000, 300
 _DATE_LEVELS = (12, 7)  # month and weekday, beside the time elapsed
 _TEXTS_SAMPLED = 500
 
@@ -43,15 +41,15 @@ class Census:
     def extent(self, rows: float, shares: tuple[float, ...], *, one_hot: bool, sparse: bool = False) -> Extent:
         """For some rows, whose strata have these shares."""
         rows, strata = max(rows, 1), max(len(shares), 2)
-        few = sorted(count for count in self.levels if count <= _MOST_LEVELS)
-        while one_hot and few and few[-1] > _MOST_TARGETS and rows * sum(few) > _MOST_ONE_HOT_CELLS:
+        few = sorted(count for count in self.levels if count <= MOST_LEVELS)
+        while one_hot and few and few[-1] > MOST_TARGETS and rows * sum(few) > MOST_ONE_HOT_CELLS:
             few.pop()
-        encoded = min(strata, _MOST_TARGETS) if strata > 2 else 1
+        encoded = min(strata, MOST_TARGETS) if strata > 2 else 1
         filled = self.numbers + len(few) + (len(self.levels) - len(few)) * encoded
         columns: float = filled + one_hot * (self.with_gaps + sum(few) - len(few))
         for words in self.words:
-            terms = min(20 * (rows * words) ** 0.5, _MOST_TERMS)  # Heaps' law
-            columns += terms if sparse else min(terms, _MOST_DENSE_TERMS)
+            terms = min(20 * (rows * words) ** 0.5, MOST_TERMS)  # Heaps' law
+            columns += terms if sparse else min(terms, MOST_DENSE_TERMS)
         nonzero = filled + sum(words**0.95 for words in self.words) if sparse and self.words else None
         return Extent(rows, max(columns, 1), strata, nonzero, shares)
 

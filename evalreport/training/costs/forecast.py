@@ -14,7 +14,6 @@ from evalreport.training.costs.columns import Census
 from evalreport.training.costs.growth import FLOAT, Extent
 from evalreport.training.costs.parts import cost_of
 from evalreport.training.costs.rates import FitCost
-from evalreport.training.estimators.building import configured
 from evalreport.training.estimators.inspection import parts_of
 from evalreport.training.estimators.prepared import PreparedModel
 from evalreport.training.jobs import Job
@@ -53,7 +52,7 @@ class Forecaster:
         """For jobs of one model. Folds that differ by a few rows are worked out once."""
         probed = PROBED_ROWS // max(sum(bool(job.probes) for job in jobs), 1)
         sizes = [(_rounded(job.fold.train), _rounded(job.fold.test), probed * bool(job.probes)) for job in jobs]
-        variants = [_variant(model, candidate) for candidate in model.candidates] or [model.estimator]
+        variants = [model.variant(candidate) for candidate in model.candidates] or [model.estimator]
         found = {size: self._cost(model, variants, *size) for size in set(sizes)}
         return [found[size] for size in sizes]
 
@@ -83,8 +82,8 @@ class Forecaster:
     def extent(self, model: PreparedModel, rows: float) -> Extent:
         """The size of its matrix. A model that is not preprocessed may hold encoders of its own."""
         kinds = {base.__name__ for part in parts_of(model.estimator) for base in type(part).__mro__}
-        one_hot = "OneHotEncoder" in kinds or getattr(model.style, "numbers", model.style) in ("scaled", "positive")
-        sparse = "_VectorizerMixin" in kinds or getattr(model.style, "is_sparse", False)
+        one_hot = "OneHotEncoder" in kinds or bool(model.style and model.style.numbers != "trees")
+        sparse = "_VectorizerMixin" in kinds or bool(model.style and model.style.is_sparse)
         return self._census(model).extent(rows, self._shares, one_hot=one_hot, sparse=sparse)
 
     def _census(self, model: PreparedModel) -> Census:
@@ -94,11 +93,6 @@ class Forecaster:
             for info in (info for info in self.dataset.info.columns if info.name in used and info.name in types):
                 census.add(info, getattr(types[info.name], "categories", None))
         return self._censuses[columns]
-
-
-def _variant(model: PreparedModel, candidate: dict[str, Any]) -> Any:
-    paths = getattr(model, "paths", {})
-    return configured(model.estimator, {paths.get(key, key): value for key, value in candidate.items()})
 
 
 def _rounded(rows: Any) -> float:
