@@ -12,6 +12,7 @@ from evalreport.config import Config
 from evalreport.dataset.dataset import Dataset
 from evalreport.protocols.analysis import analyses, wanted
 from evalreport.results.envelope import SCHEMA_VERSION, Results, whole_results
+from evalreport.results.inputs import ColumnInfo
 from evalreport.training.predictions import Predictions
 
 
@@ -48,7 +49,7 @@ def _envelope(context: Context) -> Results:
         labels=dict(task.labels),
         support=support,
         rows_digest=rows_digest(context, support),
-        data=data,
+        data=revise(data, columns=[_as_used(column, context.predictions) for column in data.columns]),
         split=revise(context.predictions.split, group=data.group, time=data.time),
         provenance=provenance(config),
         sections=[name for name in config.sections if name not in unsuited],
@@ -59,3 +60,12 @@ def _envelope(context: Context) -> Results:
         metrics=[],
         thresholds={name: run.threshold for name, run in runs.items() if run.threshold is not None},
     )
+
+
+def _as_used(column: ColumnInfo, predictions: Predictions) -> ColumnInfo:
+    """A fitted model or a user's pipeline may ask for a column that is no feature."""
+    models = predictions.trainer.models.values() if predictions.trainer and column.left_out else ()
+    reads = [column.name in model.columns for model in models]
+    if not any(reads):
+        return column
+    return revise(column, left_out=None if all(reads) else f"{column.left_out}; only models that ask for it get it")

@@ -50,7 +50,7 @@ def run_config(
         check_owner(options.folder, config.name, path)
         export = Export(options.export, config.name) if options.export else None
         if export:
-            export.check(_inputs(path, config), trains=any(model.type for model in config.models.values()))
+            export.check(_inputs(path, config), trains=config.trains)
         evaluation = _evaluate(config, options, export, progress)
         if progress:
             progress(DRAWING, 0, 0)

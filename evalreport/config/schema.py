@@ -217,6 +217,11 @@ class Config(ConfigMapping):
         return self._origin
 
     @property
+    def trains(self) -> bool:
+        """Whether any model has a type, and so may have to be fitted."""
+        return any(model.type is not None for model in self.models.values())
+
+    @property
     def by(self) -> str | None:
         """The column that names the model of each row, if the table is long."""
         return next((model.by for model in self.models.values() if model.by is not None), None)

@@ -24,7 +24,7 @@ from evalreport.dataset.usable_rows import row_numbers, test_rows, usable_rows
 from evalreport.protocols.task import Task, task_named
 from evalreport.results.inputs import DataInfo
 from evalreport.sources.opening import Source
-from evalreport.sources.request import is_trained, may_come_fitted, needs_features, role_columns
+from evalreport.sources.request import may_come_fitted, needs_features, role_columns
 
 if TYPE_CHECKING:
     from evalreport.dataset.originals import Originals
@@ -89,13 +89,14 @@ def _from_source(source: Source, kind: type[Task], precedent: Precedent) -> Data
         features=features,
         time=time,
         subjects=subjects,
-        dates=date_columns(columns, free) if options.time is None and is_trained(config) else {},
+        dates=date_columns(columns, free) if options.time is None and config.trains else {},
         precedent=precedent,
         row_keys=row_keys(columns, [*free, *([table.name(options.group)] if options.group else [])]),
         is_test=is_test,
         stored=stored,
         slices=slices,
         shown=shown,
+        spelled_dates=columns.spelled_dates,
         ids=table.cells(table.name(options.id)) if options.id else None,
         row_number=row_numbers(source, table),
         images=_images(source, columns),

@@ -66,6 +66,7 @@ class Dataset:
     stored: dict[str, Output] = field(default_factory=dict)  # by model, as given: no decision has been made
     slices: dict[str, Column] = field(default_factory=dict)  # single columns, as the config wrote them
     shown: dict[str, Column] = field(default_factory=dict)  # the columns that `examples` asks for
+    spelled_dates: dict[str, dict[str, np.datetime64]] = field(default_factory=dict)  # some cells as they were written
     ids: ArrowArray | None = None  # the cells of `dataset.id`
     row_number: Codes | None = None  # from 1, among the file's data rows; None when no row was left out
     images: NDArray[np.uint8] | None = None  # (rows, height, width), 0 to 255, for built-in pictures

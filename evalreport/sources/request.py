@@ -18,11 +18,6 @@ def needs_features(config: Config) -> bool:
     return not all(model.is_stored for model in config.models.values())
 
 
-def is_trained(config: Config) -> bool:
-    """Whether any model has a type, and so may have to be fitted."""
-    return any(model.type is not None for model in config.models.values())
-
-
 def may_come_fitted(config: Config) -> bool:
     """Whether any model is a file, or an object that Python gave."""
     return any(it.path is not None or not isinstance(it.type, str | type | None) for it in config.models.values())

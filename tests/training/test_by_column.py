@@ -43,6 +43,7 @@ def report(loans, model, positive="bad", **dataset):
         (XGB, {"params": {"monotone_constraints": {"income": -1, "debt": 1}, "scale_pos_weight": 2}}),
         (LGBM, {"params": {"monotone_constraints": [0, -1, 1]}}),
         (LGBM, {"params": {"monotone_constraints": [0, -1, 1]}, "preprocess": False}),
+        (CAT, {"params": {"monotone_constraints": [0, -1, 1], "class_weights": [1, 2]}, "calibrate": "sigmoid"}),
         (CAT, {"params": {"monotone_constraints": "income:-1,debt:1"}}),
     ],
 )
@@ -80,6 +81,16 @@ def test_categorical_features_and_interactions_follow_too(loans):
         ({"params": {"monotonic_cst": {"debt": 2}}}, "takes 1, -1 or 0"),
         ({"params": {"categorical_features": [0]}}, 'could be "region" or'),
         ({"params": {"monotonic_cst": [0, 1, 1]}, "steps": ["sklearn.decomposition.PCA"]}, "PCA changes the columns"),
+        (
+            {"type": "sklearn.ensemble.BaggingClassifier"}
+            | {
+                "params": {
+                    "bootstrap_features": True,
+                    "estimator": {"type": "decision_tree", "params": {"monotonic_cst": [0, 1, 1]}},
+                }
+            },
+            "draws among them",
+        ),
         ({"type": CAT, "params": {"cat_features": ["region"]}}, "preprocess: false"),
     ],
 )

@@ -152,6 +152,25 @@ def test_what_could_be_misread_is_an_error(customers, cells):
         exported.predict(pd.read_csv(customers["path"]).assign(**cells))
 
 
+@pytest.mark.parametrize("written_as", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d %b %Y", "%Y/%m/%d %H:%M"])
+def test_dates_are_taken_as_the_training_table_wrote_them(written_as, tmp_path):
+    days = pd.Series(pd.date_range("2021-01-01", periods=200, freq="3D")).sample(frac=1, random_state=0)
+    table = pd.DataFrame({"day": days.dt.strftime(written_as), "y": (days.dt.month % 2).to_numpy()})
+    table.iloc[0, 0] = None
+    table.to_csv(tmp_path / "d.csv", index=False)
+    dataset = {"path": tmp_path / "d.csv", "target": "y", "time": False}
+    exported = saved_and_loaded(
+        evalreport.run({"dataset": dataset, "model": "logistic_regression", **QUICK}).fit(), tmp_path
+    )
+    rows = pd.read_csv(tmp_path / "d.csv")
+    assert (exported.predict(rows) == rows.y)[1:].all()
+    assert_allclose(exported.predict_proba(rows)[1:], exported.predict_proba(table.assign(day=days))[1:])
+    assert exported.predict(rows[:1].assign(day=np.nan))[0] == exported.predict(rows)[0]
+    for other in ("03-04-21", 44000):
+        with pytest.raises(ValueError, match=str(other)):
+            exported.predict(rows.assign(day=other))
+
+
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(
     st.lists(
@@ -160,7 +179,7 @@ def test_what_could_be_misread_is_an_error(customers, cells):
 )
 def test_the_reader_leaves_the_training_cells_as_they_are(cells):
     frame = pd.DataFrame({"c": ["x", *cells]}).fillna(np.nan)
-    assert cell_reader(frame, (), []).transform(frame).c.fillna("gap").tolist() == frame.c.fillna("gap").tolist()
+    assert cell_reader(frame, (), [], {}).transform(frame).c.fillna("gap").tolist() == frame.c.fillna("gap").tolist()
 
 
 @pytest.mark.parametrize("split", [{"folds": 3}, {"test_size": 0.3}])

@@ -76,6 +76,7 @@ class Columns:
         self.categorical = {
             found for name in (*options.categorical, *options.text) for found in table.header.find(name)
         }
+        self.spelled_dates: dict[str, dict[str, np.datetime64]] = {}  # of each column of dates, some as written
         self._typed: dict[str, Typed] = {}
         self._held: dict[str, Distinct] = {}
 
@@ -279,6 +280,9 @@ class Columns:
             row, cell = column.first(wrong)
             message = f"holds {quoted(cell)}, which is no date with the {'day' if order else 'month'} first."
             raise self.table.error(row, name, f"{message} Write all its dates alike, and check dataset.day_first.")
+        some = np.arange(0, len(column.texts), len(column.texts) // _SAMPLE + 1)
+        texts = column.texts.take(from_numpy(some)).to_pylist()
+        self.spelled_dates[name] = dict(zip(texts, readings[order][some], strict=True))
         return column.spread(readings[order], NO_DATE)
 
     def _check_strays(self, name: str, column: Distinct, fits: Mask, noun: str) -> None:

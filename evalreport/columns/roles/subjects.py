@@ -27,7 +27,6 @@ from evalreport.config import Config
 from evalreport.core.errors import DataError
 from evalreport.core.rows import Codes, Floats
 from evalreport.sources.arrays import matches
-from evalreport.sources.request import is_trained
 from evalreport.sources.table import Scan
 
 MOST_ROWS = 200_000  # that are looked at; of more, a random sample
@@ -203,7 +202,7 @@ def _mostly(column: Distinct, pattern: str) -> bool:
 
 def scan_for(config: Config, known_subjects: str | None) -> Scan | None:
     """Reads the columns that may be the group or the time, where the config leaves those to be found."""
-    finds_subjects, finds_time = config.dataset.group is None, config.dataset.time is None and is_trained(config)
+    finds_subjects, finds_time = config.dataset.group is None, config.dataset.time is None and config.trains
 
     def scan(name: str, first_cells: Sequence[object]) -> bool:
         if finds_time and may_be_dates(first_cells):

@@ -23,6 +23,8 @@ def build(model_type: Any, params: dict[str, Any], seed: int) -> Any:
     """A new estimator from a class or an instance, with every source of chance in it seeded."""
     try:
         if isinstance(model_type, type):
+            if library_of(model_type) == "catboost":  # `clone` fails on its lists
+                params = {key: tuple(value) if isinstance(value, list) else value for key, value in params.items()}
             estimator = model_type(**_defaults(model_type, params, seed) | copy.deepcopy(params))
         else:
             estimator = configured(model_type, params)

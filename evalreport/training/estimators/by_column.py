@@ -66,6 +66,8 @@ class ColumnParameters:
                 rewritten = [places for each in sets if (places := self._places(key, each, matrix))]
             if library_of(type(part)) == "xgboost" and key in (*MONOTONE, *_FAMILIES):
                 rewritten = tuple(rewritten) if key in MONOTONE else json.dumps(rewritten)
+            if library_of(type(part)) == "catboost":  # `clone` fails on its lists
+                rewritten = f"({','.join(map(str, rewritten))})" if key in MONOTONE else tuple(rewritten)
             part.set_params(**{key: rewritten or None})
 
     def _vector(self, key: str, value: Any, matrix: Sequence[Derived], direction: int) -> list[Any]:
@@ -127,6 +129,9 @@ def _settings(estimator: Any, obstacle: str | None) -> Iterator[tuple[Any, str, 
     for key in (*_VECTORS, *_SETS, *_FAMILIES):
         if (value := own.get(key)) is not None and not (isinstance(value, str) and value in _KEYWORDS):
             yield estimator, key, value, obstacle
+    takes_all = isinstance(share := own.get("max_features"), float) and share == 1 and not own.get("bootstrap_features")
+    if is_a(estimator, "BaseBagging") and not takes_all:
+        obstacle = obstacle or f"{type(estimator).__name__}, which draws among them,"
     for name, member in members(estimator).items():
         if name != "final_estimator":  # a stack's last model sees scores, not columns
             yield from _settings(member, obstacle)

@@ -1,7 +1,6 @@
 """A trained model, refitted on every row, as one scikit-learn pipeline that needs nothing of evalreport."""
 
 import pickle
-import warnings
 from dataclasses import dataclass, replace
 from operator import methodcaller
 from typing import Any
@@ -43,6 +42,8 @@ def refit_for_export(predictions: Predictions, name: str) -> Exported:
     if trainer is None or name not in trained:
         raise ConfigError(f'no trained model is named "{name}". {did_you_mean(name, trained)}')
     work, model = trainer.work, trainer.models[name]
+    if not model.columns:
+        raise ModelError(f'"{name}" has no column to learn from, so there is no model to export.')
     threshold = runs[name].threshold if trainer.config.threshold else None
     try:
         with isolated(work.seed, trainer.dispatcher.cores_alone(Job(name, Fold(work.rows.index, work.rows.index[:0])))):
@@ -53,11 +54,11 @@ def refit_for_export(predictions: Predictions, name: str) -> Exported:
             fit = TrainingSet(work, model, work.rows).fit(chosen)
             steps = [*_input_steps(trainer, fit), ("model", fit.adapter.exported(fit.estimator, threshold))]
             pipeline = pickle.loads(cloudpickle.dumps(Pipeline(steps)))  # which sheds the splitters that know the rows
-            _verify(trainer, fit, pipeline)
+            _verify(trainer, name, fit, threshold, pipeline)
     except (EvalReportError, MemoryError):
         raise
     except Exception as error:
-        message = f"it could not be refitted on all rows. {trainer.censor.error(f'{type(error).__name__}: {error}')}"
+        message = f"it could not be exported. {trainer.censor.error(f'{type(error).__name__}: {error}')}"
         raise ModelError(trainer.config.origin.describe(trainer.config.model_location(name), message)) from error
     return Exported(name, pipeline, len(work.rows.index), threshold)
 
@@ -70,7 +71,7 @@ def _input_steps(trainer: Trainer, fit: Fit) -> list[tuple[str, Any]]:
         reader = column_picker(frame)
     else:
         text = model.style.text if model.style else model.columns * reads_documents(model.estimator)
-        reader = cell_reader(frame, text, trainer.config.dataset.missing)
+        reader = cell_reader(frame, text, trainer.config.dataset.missing, dataset.spelled_dates)
     if model.style:
         return [(READ, reader), ("preprocess", fit.preprocessing)]
     functions: list[Any] = []
@@ -89,14 +90,14 @@ def _table(trainer: Trainer, model: PreparedModel) -> Any:
     return frame[model.columns]
 
 
-def _verify(trainer: Trainer, fit: Fit, pipeline: Pipeline) -> None:
-    """The pipeline must answer as the fit does, whichever other rows come with a row."""
-    frame = _table(trainer, fit.model)
+def _verify(trainer: Trainer, name: str, fit: Fit, threshold: float | None, pipeline: Pipeline) -> None:
+    """Read as any fitted model is, the pipeline must answer as the fit does, whichever other rows come with a row."""
+    work, frame = trainer.work, _table(trainer, fit.model)
+    reader = work.task.adapt_fitted(pipeline, trainer.config.models[name])
     some = np.unique(np.linspace(0, len(frame) - 1, ROWS_CHECKED).astype(int))
     for rows in (some, some[-2:]):
-        with warnings.catch_warnings(action="ignore"):
-            expected = fit.answer(trainer.work.inputs(fit.model, rows))
-            found = fit.adapter.answer(fit.estimator, pipeline[:-1].transform(frame.take(rows)))
-            pipeline.predict(frame.take(rows))
-        if not all(np.allclose(values, found.arrays[key], atol=1e-6) for key, values in expected.arrays.items()):
-            raise ValueError("outside evalreport it would read its columns differently. Add preprocess: true.")
+        expected, found = fit.answer(work.inputs(fit.model, rows)), reader.answer(pipeline, frame.take(rows))
+        if threshold is not None:
+            expected = work.decisions.apply(work.rows.sample.take(rows), expected, threshold)
+        if not all(np.allclose(values, expected.arrays[key], atol=1e-6) for key, values in found.arrays.items()):
+            raise ValueError("outside evalreport it would not give the same answers.")

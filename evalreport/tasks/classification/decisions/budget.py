@@ -9,7 +9,6 @@ import numpy as np
 from evalreport.config import Config
 from evalreport.config.schema import DEFAULT_FOLDS
 from evalreport.core.rows import Floats, Mask, rows_by_code
-from evalreport.sources.request import is_trained
 from evalreport.tallies.ranking.ranking import Ranking
 from evalreport.tallies.sample import ClassSample
 from evalreport.tasks.classification.decisions.choice import threshold_after
@@ -33,7 +32,7 @@ class Plan:
         elif config.dataset.time and any(isinstance(model.type, str) for model in config.models.values()):
             folds = folds or DEFAULT_FOLDS
             return cls(max(rows // (folds + 1) * folds, 1))  # the earliest only train
-        return cls(rows, bool(split and split.has_holdout and folds and is_trained(config)))
+        return cls(rows, bool(split and split.has_holdout and folds and config.trains))
 
 
 def excess(count: int | None, rows: int) -> str | None:

@@ -12,19 +12,26 @@ from sklearn.dummy import DummyClassifier
 
 from evalreport.core.errors import ModelError
 from evalreport.core.rows import Codes, Floats
-from evalreport.core.spelling import quoted_list
+from evalreport.core.spelling import as_number, quoted_list
 from evalreport.protocols.estimator import Adapter
 from evalreport.tallies.sample import ClassOutput, ClassSample
-from evalreport.tasks.classification.estimators.labels import class_named, fitted_classes, labels_in, relabel
-from evalreport.tasks.classification.estimators.wrappers import with_labels, with_threshold
+from evalreport.tasks.classification.estimators.labels import (
+    check_binary_members,
+    class_named,
+    fitted_classes,
+    labels_in,
+    relabel,
+    takes_one_as_positive,
+)
+from evalreport.tasks.classification.estimators.wrappers import own_threshold, with_labels, with_threshold
 from evalreport.tasks.classification.task import Classification
 from evalreport.training.estimators.by_column import MONOTONE
-from evalreport.training.estimators.inspection import estimators_in, is_a, members, parameters_of, values_of
+from evalreport.training.estimators.inspection import estimators_in, is_a, last_step, members, parameters_of, values_of
 from evalreport.training.estimators.trust import library_of
 
 MOST_CLASSES_NAMED = 10
 
-_BY_ORDER = ("scale_pos_weight", "priors", "class_prior", *MONOTONE)  # parameters that know a class by its place
+_BY_ORDER = ("priors", "class_prior", *MONOTONE)  # parameters that know a class by its place
 
 
 @dataclass
@@ -42,8 +49,10 @@ class ClassifierAdapter(Adapter):
     def to_train(cls, task: Classification, variants: Sequence[Any]) -> Self:
         """For an estimator, given with each candidate of its search."""
         classes = task.sorted_classes
-        if task.positive is not None and values_of(variants[0], "scale_pos_weight"):
-            classes = np.array([1 - task.positive, task.positive])  # the boosting libraries take 1 to be positive
+        if task.positive is not None and any(map(takes_one_as_positive, variants)):
+            classes = np.array([1 - task.positive, task.positive])
+        for each in variants if len(classes) > 2 else ():
+            check_binary_members(each)
         labels = [label for each in variants for item in parameters_of(each).items() for label in labels_in(*item)]
         able = set.intersection(*(_abilities(each, len(classes)) for each in variants))
         return cls(task, able, classes, named={label: class_named(label, task) for label in labels})
@@ -64,28 +73,34 @@ class ClassifierAdapter(Adapter):
         number = np.full(sample.n_classes, -1)
         number[classes] = np.arange(len(classes))
         told = self.task.own_labels if self.in_own_labels else number
-        relabel(estimator, {label: told.item(code) for label, code in self.named.items() if number[code] >= 0})
+        relabel(
+            estimator, {label: told.item(code) for label, code in self.named.items() if number[code] >= 0}, len(classes)
+        )
         return replace(self, classes=classes), told[sample.truth]
 
     def for_export(self, estimator: Any) -> Self:
         """It is told the user's labels, unless it takes only numbers or the classes' order means something to it."""
-        order, parts = self.task.own_labels.argsort(), estimators_in(estimator)
+        labels, parts = self.task.own_labels, estimators_in(estimator)
         takes_numbers = any(library_of(type(part)) in ("xgboost", "catboost") for part in parts)
-        renumbers = bool(self.named) and any(members(part) and not is_a(part, "Pipeline") for part in parts)
+        takes_numbers |= self.task.positive is not None and takes_one_as_positive(estimator)
+        if self.named:  # ensembles number the classes for their members, and `class_weight` reads "01" as 1
+            takes_numbers |= any(members(part) and not is_a(part, "Pipeline") for part in parts)
+            takes_numbers |= any(isinstance(label, str) and as_number(label) is not None for label in labels)
         goes_by_order = any(value is not None for key in _BY_ORDER for value in values_of(estimator, key))
-        if takes_numbers or renumbers or (goes_by_order and not np.array_equal(order, self.classes)):
+        if takes_numbers or (goes_by_order and not np.array_equal(labels.argsort(), self.classes)):
             return self
-        return replace(self, classes=order, in_own_labels=True)
+        return replace(self, classes=labels.argsort(), in_own_labels=True)
 
     def exported(self, estimator: Any, threshold: float | None) -> Any:
         """It answers in the user's labels."""
         labels, positive = self.task.own_labels, self.task.positive
-        is_probability = hasattr(estimator, "predict_proba")
-        if not (self.in_own_labels or np.array_equal(labels[self.classes].astype(str), estimator.classes_.astype(str))):
-            estimator = with_labels(estimator, labels[self.classes], is_probability=is_probability)
+        is_numbered = labels.dtype.kind == "i" and np.array_equal(labels[self.classes], range(len(self.classes)))
+        if not (self.in_own_labels or (is_numbered and library_of(type(last_step(estimator))) != "catboost")):
+            threshold = own_threshold(estimator) if threshold is None else threshold
+            estimator = with_labels(estimator, labels[self.classes])
         if threshold is None or positive is None:
             return estimator
-        return with_threshold(estimator, threshold, labels.item(positive), is_probability=is_probability)
+        return with_threshold(estimator, threshold, labels.item(positive))
 
     def answer(self, estimator: Any, matrix: Any, need: str | None = None) -> ClassOutput:
         """The model's own predictions, and its scores if it has them."""
@@ -142,6 +157,8 @@ class ClassifierAdapter(Adapter):
             raise ModelError(f"{method} gave an array of shape {scores.shape}, not a column for each class.")
         if not np.isfinite(scores).all() or (uses_probability and np.abs(scores - 0.5).max() > 0.5 + 1e-6):
             raise ModelError(f"{method} gave values that are missing or out of range. Check the model's params.")
+        if not self.is_fitted and (order := getattr(estimator, "classes_", None)) is not None:
+            scores = scores[:, np.argsort(order)]  # CatBoost keeps the order in which its parameters name them
         return scores.clip(0, 1) if uses_probability else scores
 
     def _by_class(self, own: Floats, is_probability: bool) -> Floats:

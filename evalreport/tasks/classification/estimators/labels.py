@@ -9,8 +9,9 @@ from evalreport.core.errors import ModelError, did_you_mean
 from evalreport.core.rows import Codes
 from evalreport.core.spelling import as_number
 from evalreport.tasks.classification.task import Classification
-from evalreport.training.estimators.inspection import parameters_of
+from evalreport.training.estimators.inspection import estimators_in, is_a, parameters_of, values_of
 
+_BINARY_SCORES = ("average_precision", "f1", "jaccard", "precision", "recall", "neg_brier_score")
 _TRUTH_VALUES = (["false", "no"], ["true", "yes"])  # under `params`, YAML reads each pair as one boolean
 
 
@@ -49,10 +50,31 @@ def labels_in(key: str, value: Any) -> list[Any]:
     return [value] if name in LABEL_PARAMETERS and value is not None else []
 
 
-def relabel(estimator: Any, told: dict[Any, Any]) -> None:
-    """Put what the estimator is told of each class in place of its label, in every parameter that names classes."""
+def takes_one_as_positive(estimator: Any) -> bool:
+    """Whether some part acts on the class that it knows as 1, which must then be the one to detect."""
+    has_threshold = any(is_a(part, "BaseThresholdClassifier") for part in estimators_in(estimator))
+    is_scored = any(isinstance(name, str) and name in _BINARY_SCORES for name in values_of(estimator, "scoring"))
+    return has_threshold or is_scored or bool(values_of(estimator, "scale_pos_weight"))
+
+
+def check_binary_members(estimator: Any) -> None:
+    """Refuse a class's name where a member sees only the two sides of one question."""
+    for part in estimators_in(estimator):
+        if is_a(part, "OneVsRestClassifier", "OneVsOneClassifier", "OutputCodeClassifier"):
+            for key in (key for key, value in parameters_of(part).items() if labels_in(key, value)):
+                raise ModelError(
+                    f"within {type(part).__name__} each fit has two sides and no classes, so {key.rpartition('__')[2]} "
+                    "cannot name any. Use class_weight: balanced, or a column of weights."
+                )
+
+
+def relabel(estimator: Any, told: dict[Any, Any], count: int) -> None:
+    """In every parameter that names some of the `count` classes, put what the estimator is told for their labels."""
     for key, value in parameters_of(estimator).items():
-        if labels_in(key, value) and isinstance(value, dict):
+        if key.endswith("class_weights") and isinstance(value, dict):  # CatBoost wants them all, in order
+            weights = {told[label]: value[label] for label in value if label in told}
+            estimator.set_params(**{key: tuple(weights.get(number, 1) for number in range(count))})
+        elif labels_in(key, value) and isinstance(value, dict):
             estimator.set_params(**{key: {told[label]: value[label] for label in value if label in told}})
         elif labels_in(key, value):
             estimator.set_params(**{key: told.get(value, value)})

@@ -16,7 +16,6 @@ from evalreport.protocols.task import Target
 from evalreport.sources.arrays import is_text
 from evalreport.sources.limits import MOST_CLASSES
 from evalreport.sources.opening import Source
-from evalreport.sources.request import is_trained
 from evalreport.sources.table import Table
 from evalreport.tallies.sample import ClassOutput, ClassSample
 from evalreport.tasks.classification.datasets import ClassDataset
@@ -45,7 +44,7 @@ def screen(source: Source, columns: Columns) -> tuple[Columns, dict[str, Mask]]:
         if len(start.texts) > 10 * MOST_CLASSES:
             check_is_classes(columns.table, name, start, False)
     columns = without_headers(columns, name)
-    labels = without_gaps(columns, name, columns.written(name), is_trained(source.config))
+    labels = without_gaps(columns, name, columns.written(name), source.config.trains)
     unusable = {"no target": labels.codes < 0}
     if columns.options.classes is None and (is_remark := stray_remarks(columns.table, name, labels)).any():
         unusable["free text in place of a class"] = labels.spread(is_remark, False)
