@@ -1,10 +1,11 @@
 """Columns of predicted labels, and the models to which they belong."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evalreport.columns.kinds.inference import Columns
 from evalreport.core.errors import DataError
 from evalreport.core.rows import Codes
 from evalreport.core.spelling import words
@@ -32,12 +33,14 @@ class LabelColumn:
 def label_columns(evidence: Evidence) -> Iterator[LabelColumn]:
     """The columns, not yet taken, that a run would accept as predicted labels."""
     survey, classes, truth = evidence.survey, evidence.classes, evidence.truth
+    # Its errors are not shown, and finding the line of one would read the file again.
+    columns = Columns(replace(survey.columns.table, locate=str), survey.columns.options)
     for name in [*survey.typed, *survey.problems]:
         if name in evidence.taken or not _may_be_labels(evidence, name):
             continue
         try:
             written = survey.columns.written(name)
-            codes = read_answers(survey.columns, name, written, classes, evidence.all_truth, ~evidence.rows)
+            codes = read_answers(columns, name, written, classes, evidence.all_truth, ~evidence.rows)
         except DataError:
             continue
         codes = codes[evidence.rows]
