@@ -14,4 +14,3 @@ models:
     calibrate: sigmoid
 threshold:                               # a wasted offer costs 50, and a lost customer a year's bills
   costs: {false_positive: 50, false_negative: annual_value}
-slices: [international_plan]

@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,6 +22,11 @@ from evalreport.analyses.importance.probe import MOST_PREDICTIONS
 from evalreport.analyses.interventions import IDENTIFIER, REFUSED, TEXT, TOO_RARE, SurveyedColumn
 from evalreport.protocols.analysis import default_sections
 
+with_own_grids = pytest.mark.skipif(
+    "custom_values" not in inspect.signature(partial_dependence).parameters,
+    reason="scikit-learn, the reference here, takes a grid only from 1.7",
+)
+
 
 def run(data, model, dataset=None, **keys):
     config = {"dataset": {"target": "y", **(dataset or {})}, "models": {"m": model}, "sections": ["dependence"]}
@@ -36,6 +43,7 @@ def test_it_is_only_on_request():
 
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("is_weighted", [False, True])
+@with_own_grids
 def test_a_fitted_model_agrees_with_scikit_learn(table, classes, is_weighted):
     X = table.drop(columns="y").astype({"colour": "category"})
     y = table.y + (classes == 3) * (X.x > 1)
@@ -60,6 +68,7 @@ def test_a_fitted_model_agrees_with_scikit_learn(table, classes, is_weighted):
         assert not one.answers[0].low
 
 
+@with_own_grids
 def test_a_trained_model_is_averaged_over_its_folds(predictions, table):
     data, settings = table.drop(columns="colour"), {"type": "logistic_regression", "preprocess": False}
     got = predictions(data, dataset={"positive": 0}, models={"m": settings}, sections=["dependence"])
@@ -173,6 +182,7 @@ def test_only_the_top_columns_are_kept_and_the_cost_is_bounded():
     assert 0 < sum(predicted) - 2 * without <= TIMES_IMPORTANCE * MOST_PREDICTIONS
 
 
+@with_own_grids
 def test_a_sample_of_weighted_rows_stands_for_them_all():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(20_000, 2)), columns=["a", "b"])

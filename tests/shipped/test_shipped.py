@@ -25,12 +25,9 @@ def test_a_shipped_config_gives_the_kept_results(config):
     for key in ("rows", "support", "split", "listed"):
         assert got[key] == kept[key]
     assert {finding["code"] for finding in got["findings"]} == {finding["code"] for finding in kept["findings"]}
+    metric = "roc_auc" if kept["listed"][0] == "cost" else kept["listed"][0]  # a cost has units of its own
     leading = [
-        [
-            row["value"]
-            for row in it["metrics"]
-            if (row["metric"], row["class"], row["slice"]) == (it["listed"][0], None, None)
-        ]
+        [row["value"] for row in it["metrics"] if (row["metric"], row["class"], row["slice"]) == (metric, None, None)]
         for it in (got, kept)
     ]
     assert leading[0] == pytest.approx(leading[1], abs=0.01)  # another scikit-learn grows other trees
