@@ -1,7 +1,6 @@
 """`--export`: a report's refitted model and its held-out predictions, as files."""
 
 import io
-import tempfile
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -49,12 +48,6 @@ class Export:
                     raise InputError(f"{self.folder}: the next run would read the predictions as data, so {_REMEDY}.")
             for path in (path for path in paths if not _is_ours(path)):
                 check_replaceable(path, None, _REMEDY)
-
-    def check_writable(self) -> None:
-        """Make the folder, and fail now if it takes no files."""
-        with writing(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=self.folder).close()
 
     def write(self, evaluation: "Evaluation", progress: Progress | None) -> list[str]:
         """Both files, or neither. It gives a line on each for the terminal."""

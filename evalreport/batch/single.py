@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from evalreport.batch.export import Export
 from evalreport.config import Config
 from evalreport.config.places import listed
-from evalreport.core.files import remove_abandoned, write_together, writing
+from evalreport.core.files import check_writable, remove_abandoned, write_together, writing
 from evalreport.report import Renderer
 from evalreport.results.envelope import Results
 from evalreport.results.reading import owner_of
@@ -77,9 +77,9 @@ def _evaluate(config: Config, options: Options, export: Export | None, progress:
     with writing(options.folder.history(config.name)):
         roles, bins = Archive(options.folder.history(config.name)).precedent(sliced=bool(config.slices))
     dataset = pipeline.load(config, precedent=Precedent(roles.get("group"), roles.get("time"), bins, options.accept))
-    options.folder.check_writable()
+    check_writable(options.folder.path)
     if export:
-        export.check_writable()
+        check_writable(export.folder)
     return pipeline.evaluate(config, dataset, Workers(options.jobs, options.scheduler), progress)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -19,6 +19,7 @@ from evalreport.config.origin import Location, Origin
 from evalreport.config.places import Places
 from evalreport.config.threshold import ThresholdConfig
 from evalreport.config.values import (
+    CalibrationMethod,
     ColumnSpec,
     ConfigMapping,
     Ignored,
@@ -43,7 +44,6 @@ MOST_MODELS = 50
 CROSS = " × "
 DEFAULT_FOLDS = 5
 DEFAULT_SECTIONS = "default"  # among `sections`, it stands for them all
-CALIBRATION_METHODS = ("sigmoid", "isotonic")
 CLASS_KEYS = ("probability", "score", "logits")  # each takes a column, a pattern, or a column for each class
 NUMBER_KEYS = (*CLASS_KEYS, "confidence")
 TASK_KEYS = frozenset(
@@ -65,7 +65,7 @@ class ModelConfig(ConfigMapping):
         {}, description="Values to try for each parameter, inside the training rows only."
     )
     steps: Steps = Field([], description="Transformers and samplers to run between the preprocessing and the model.")
-    calibrate: Literal["sigmoid", "isotonic"] | None = Field(
+    calibrate: CalibrationMethod | None = Field(
         None, description="Turn its scores into calibrated probabilities, learnt on held-out rows."
     )
     preprocess: bool | None = Field(

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -39,6 +40,13 @@ def check_replaceable(path: Path, mark: bytes | None, remedy: str) -> None:
         is_vacant = not path.stat().st_size if path.is_file() else not os.path.lexists(path)
         if not (is_vacant or (mark and is_marked(path, mark))):
             raise InputError(f"{path}: evalreport did not write this, and will not replace it. Move it, or {remedy}.")
+
+
+def check_writable(folder: Path) -> None:
+    """Make a folder, and fail now rather than after training if it takes no files."""
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
 
 
 def write_atomically(path: str | Path, content: bytes) -> None:

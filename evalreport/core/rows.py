@@ -63,6 +63,11 @@ class Rows(RowWise):
             return self.stratum_rows()
         return np.bincount(self.strata, self.weight, self.n_strata).astype(float)
 
+    def reweighted(self, totals: Floats) -> Self:
+        """Post-stratified, so that the strata have these weights."""
+        weight = (totals / np.maximum(self.stratum_weight(), 1e-300))[self.strata]
+        return replace(self, weight=weight if self.weight is None else weight * self.weight)
+
     def take(self, index: Codes) -> Self:
         """Some of the rows, as a single test set."""
         return RowWise.take(replace(self, fold=None), index)

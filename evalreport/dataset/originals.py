@@ -14,7 +14,7 @@ from evalreport.columns.kinds.inference import Columns
 from evalreport.core.errors import DataError
 from evalreport.core.rows import Mask
 from evalreport.core.spelling import label_key
-from evalreport.sources.arrays import ArrowArray, cell_text, is_text
+from evalreport.sources.arrays import ArrowArray, cell_text, holds_text, is_text
 from evalreport.sources.python import as_series
 
 
@@ -40,7 +40,7 @@ class Originals:
             given: pd.Series = as_series(self._given[name])
             return given if self.table.kept is None else given.iloc[self.table.kept].reset_index(drop=True)
         cells = self.table.cells(name)
-        cells = _decoded(cells) if not _is_text_dictionary(cells) else cells  # Parquet keeps the order of text alone
+        cells = cells if holds_text(cells) else _decoded(cells)  # Parquet keeps the order of text alone
         return pd.Series(as_series(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])))
 
     def listed_as_missing(self, name: str, cells: pd.Series) -> Mask:
@@ -91,10 +91,6 @@ def read_as_pandas(texts: list[str]) -> pd.Series:
     csv.writer(file, quoting=csv.QUOTE_ALL).writerows([text] for text in texts)
     file.seek(0)
     return pd.read_csv(file, names=["cells"], skip_blank_lines=False, low_memory=False)["cells"]
-
-
-def _is_text_dictionary(cells: ArrowArray) -> bool:
-    return bool(pa.types.is_dictionary(cells.type) and is_text(pa.nulls(0, cells.type.value_type)))
 
 
 def _decoded(cells: ArrowArray) -> ArrowArray:

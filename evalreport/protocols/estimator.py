@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from evalreport.config.values import CalibrationMethod
 from evalreport.core.rows import Output
 
 
@@ -102,7 +103,7 @@ class DecisionRule:
         return Decision(output)
 
     def calibrated(
-        self, sample: Any, output: Any, method: str, relabel: bool, ties: Ties, seed: int
+        self, sample: Any, output: Any, method: CalibrationMethod, relabel: bool, ties: Ties, seed: int
     ) -> tuple[Any, str]:
         """A stored or fitted model's answers after `calibrate`, and a sentence on it. `relabel` drops its labels."""
         return output, ""

@@ -116,6 +116,11 @@ def with_gaps(cells: ArrowArray, gaps: ArrowArray) -> ArrowArray:
     return pc.if_else(gaps, pa.nulls(1, cells.type)[0], cells) if pc.any(gaps).as_py() else cells
 
 
+def holds_text(cells: ArrowArray) -> bool:
+    """Whether the cells are strings, or a dictionary of them."""
+    return is_text(pa.nulls(0, cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells)
+
+
 def is_text(cells: ArrowArray) -> bool:
     """Whether the cells are strings."""
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))

@@ -1,11 +1,8 @@
 """One model's output beside the truth, with what all its metrics share."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self, TypeVar, cast
-
-import numpy as np
 
 from evalreport.core.rows import Codes, Floats, Output, Rows, rows_by_code
 from evalreport.stats.design import Design
@@ -88,9 +85,7 @@ class Scored:
 
     def standardised_to(self, other: Self) -> Any:
         """These rows, weighted to the other's shares of the strata (indirect standardisation)."""
-        weight = (other.stratum_weight / np.maximum(self.stratum_weight, 1e-300))[self.sample.strata]
-        weight = weight if self.sample.weight is None else weight * self.sample.weight
-        return self.of(replace(self.sample, weight=weight), self.output)
+        return self.of(self.sample.reweighted(other.stratum_weight), self.output)
 
     @property
     def folds(self) -> list[Self]:

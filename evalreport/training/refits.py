@@ -52,5 +52,5 @@ def refit(trainer: "Trainer", models: list[str]) -> Refits:
 def _blocks(rows: Subset, seed: int) -> Codes:
     """Consecutive in time, or else random, stratified and of whole groups."""
     if rows.time is not None:
-        return np.sort(rows.time).searchsorted(rows.time) * BLOCKS // len(rows.index)
+        return rows.time_blocks(BLOCKS)
     return stratified_ranks(rows.sample, np.random.default_rng([seed, BLOCKS])) % BLOCKS

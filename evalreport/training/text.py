@@ -11,6 +11,8 @@ from sklearn.preprocessing import FunctionTransformer
 
 from evalreport.training.widths import MOST_DENSE_TERMS, MOST_TERMS
 
+AS_TEXTS = (methodcaller("astype", "string"), methodcaller("fillna", ""))  # any cells, with "" for a gap
+
 _SAMPLE = 200
 # The scripts of India, South-East Asia and East Asia, in which `\w+` does not find the words.
 _UNSPACED = re.compile("[\u0900-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
@@ -26,7 +28,7 @@ def text_steps(cells: "pd.Series[Any]", is_sparse: bool) -> list[Any]:
     if len(_UNSPACED.findall(sample)) > len(sample) / 4:
         terms = {"analyzer": "char", "ngram_range": (1, 2)}
     return [
-        *map(FunctionTransformer, (methodcaller("astype", "string"), methodcaller("fillna", ""))),
+        *map(FunctionTransformer, AS_TEXTS),
         TfidfVectorizer(max_features=MOST_TERMS, sublinear_tf=True, **terms),
         *([] if is_sparse else [SelectKBest(chi2, k=MOST_DENSE_TERMS)]),
     ]

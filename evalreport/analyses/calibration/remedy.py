@@ -7,13 +7,14 @@ import numpy as np
 from evalreport.analyses.calibration import Remedy
 from evalreport.analyses.calibration.subsample import order_free_sample
 from evalreport.analyses.context import Context
+from evalreport.config.values import CalibrationMethod
 from evalreport.results.estimates import Estimate
 from evalreport.stats.influence import Undefined
 from evalreport.stats.measure import exact_value
 from evalreport.stats.paired import PairedSide, delta_test
 from evalreport.stats.sampling import stratified_ranks
 from evalreport.tallies.probability.losses import EPSILON
-from evalreport.tallies.probability.recalibration import CalibrationMethod, recalibrated
+from evalreport.tallies.probability.recalibration import recalibrated
 from evalreport.tallies.sample import ClassOutput
 from evalreport.tallies.scored import ClassScored
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalreport.analyses.weights import reweighted
 from evalreport.core.rows import Codes, Floats
 from evalreport.tallies.sample import ClassOutput, ClassSample
 from evalreport.tallies.scored import ClassScored
@@ -27,7 +26,7 @@ def order_free_sample(scored: ClassScored) -> ClassScored:
     places = [rows[:label].sum() + _midpoints(rows[label], quota) for label, quota in enumerate(quotas)]
     index = order[np.concatenate(places).astype(int)]
     some = replace(sample.take(index), repeats=1)
-    some = reweighted(some, sample) if len(index) < scored.size else some
+    some = some.reweighted(scored.stratum_weight) if len(index) < scored.size else some
     return ClassScored(some, ClassOutput(None, scored.score[index], True))
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from evalreport.analyses.coefficients import Coefficient, LinearModel, LinearModels, ModelTerm
-from evalreport.analyses.omissions import STORED, by_reason, columns_omitted
+from evalreport.analyses.omissions import columns_omitted, explained
 from evalreport.core.display import shorten, signed
 from evalreport.report.charts.chart import Chart, Key
 from evalreport.report.charts.intervals import IntervalRow, Point, interval_chart
@@ -20,9 +20,7 @@ _AXES = {"log_odds": "log-odds", "multinomial": "log relative probability"}
 
 def build(report: ReportView) -> dict[str, Any] | None:
     found = report.of(LinearModels).coefficients
-    models = report.charted({model for model, one in found.items() if one.terms})
-    without = [model for model in report.models if model not in found or not found[model].terms]
-    lacking = by_reason({model: _reason(found.get(model)) for model in without})
+    models, lacking = explained(report, {model: None if one.terms else _reason(one) for model, one in found.items()})
     if not models:
         return {"model": None, "lacking": lacking}
     first = found[models[0]]
@@ -46,8 +44,8 @@ def build(report: ReportView) -> dict[str, Any] | None:
     }
 
 
-def _reason(linear: LinearModel | None) -> str:
-    return STORED if linear is None else linear.reason or f"none can be given for {columns_omitted(linear.omitted)}"
+def _reason(linear: LinearModel) -> str:
+    return linear.reason or f"none can be given for {columns_omitted(linear.omitted)}"
 
 
 def _effect(linear: LinearModel, value: float) -> str:

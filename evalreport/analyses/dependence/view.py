@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from evalreport.analyses.dependence import ColumnDependence, Dependence, Dependences, MeanAnswer
-from evalreport.analyses.omissions import STORED, by_reason, columns_omitted
+from evalreport.analyses.omissions import columns_omitted, explained
 from evalreport.core.display import number, percent, shorten, span
 from evalreport.report.charts.chart import Axis, Chart, Key
 from evalreport.report.charts.intervals import IntervalRow, Point, interval_chart
@@ -33,9 +33,7 @@ class Trace(NamedTuple):
 
 def build(report: ReportView) -> dict[str, Any] | None:
     found = report.of(Dependences).dependence
-    models = report.charted({model for model, one in found.items() if one.columns})
-    without = [model for model in report.models if model not in found or not found[model].columns]
-    lacking = by_reason({model: _reason(found.get(model)) for model in without})
+    models, lacking = explained(report, {model: None if one.columns else _reason(one) for model, one in found.items()})
     if not models:
         return {"model": None, "lacking": lacking}
     first = found[models[0]]
@@ -59,8 +57,8 @@ def build(report: ReportView) -> dict[str, Any] | None:
     }
 
 
-def _reason(found: Dependence | None) -> str:
-    return STORED if found is None else found.reason or f"no curve can be given for {columns_omitted(found.omitted)}"
+def _reason(found: Dependence) -> str:
+    return found.reason or f"no curve can be given for {columns_omitted(found.omitted)}"
 
 
 def _value(column: ColumnDependence, at: int) -> str:

@@ -12,7 +12,6 @@ import pandas as pd
 
 from evalreport.analyses.importance import ColumnImportance, Importance
 from evalreport.analyses.interventions import BATCH_CELLS, strongest_columns
-from evalreport.analyses.weights import reweighted
 from evalreport.core.rows import Floats, MetricSpec
 from evalreport.stats.metric import Metric, metric_name
 from evalreport.stats.sampling import balanced_rows, proportional_rows
@@ -111,7 +110,7 @@ class Shuffling(Probe):
         if not metric.definition.takes_weights:
             return test.take(proportional_rows(test.sample.strata, self.rows, rng))
         some = test.take(balanced_rows(test.sample.strata, self.rows, rng))
-        return replace(some, sample=reweighted(some.sample, test.sample))
+        return replace(some, sample=some.sample.reweighted(test.sample.stratum_weight()))
 
 
 def _shuffled_copies(inputs: pd.DataFrame, columns: Sequence[str | None], rng: np.random.Generator) -> pd.DataFrame:

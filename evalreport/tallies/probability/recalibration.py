@@ -1,15 +1,14 @@
 """Scores mapped to probabilities by Platt scaling or isotonic regression, never by a map that saw the row itself."""
 
 from collections.abc import Callable
-from typing import Literal
 
 import numpy as np
 
+from evalreport.config.values import CalibrationMethod
 from evalreport.core.rows import Codes, Floats, rows_by_code
 from evalreport.tallies.probability.logistic import expit, finite_logit, fit_logistic
 from evalreport.tallies.sample import ClassOutput, ClassSample
 
-CalibrationMethod = Literal["sigmoid", "isotonic"]
 Calibrator = Callable[[Floats], Floats]
 
 MOST_CELLS = 4096  # of more distinct scores, close neighbours are fitted as one

@@ -1,6 +1,5 @@
 """The output folder: where each file goes, and the locks that let runs share it."""
 
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -71,12 +70,6 @@ class Folder:
             check_not_inputs([self.page(name), self.results(name), self.index], inputs, remedy)
             check_results_replaceable(self.results(name), name, remedy, self.has_run(name))
         check_replaceable(self.page(name), PAGE_MARK, remedy)
-
-    def check_writable(self) -> None:
-        """Make the folder, and fail now rather than after training if it takes no files."""
-        with writing(self.path):
-            self.path.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=self.path).close()
 
     @contextmanager
     def locked(self, name: str) -> Iterator[None]:

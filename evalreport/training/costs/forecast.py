@@ -14,7 +14,7 @@ from evalreport.training.costs.columns import Census
 from evalreport.training.costs.growth import FLOAT, Extent
 from evalreport.training.costs.parts import cost_of
 from evalreport.training.costs.rates import FitCost
-from evalreport.training.estimators.inspection import parts_of
+from evalreport.training.estimators.inspection import is_a, parts_of
 from evalreport.training.estimators.prepared import PreparedModel
 from evalreport.training.jobs import Job
 from evalreport.training.splitting.folds import INNER_FOLDS
@@ -81,9 +81,9 @@ class Forecaster:
 
     def extent(self, model: PreparedModel, rows: float) -> Extent:
         """The size of its matrix. A model that is not preprocessed may hold encoders of its own."""
-        kinds = {base.__name__ for part in parts_of(model.estimator) for base in type(part).__mro__}
-        one_hot = "OneHotEncoder" in kinds or bool(model.style and model.style.numbers != "trees")
-        sparse = "_VectorizerMixin" in kinds or bool(model.style and model.style.is_sparse)
+        parts = parts_of(model.estimator)
+        one_hot = any(is_a(it, "OneHotEncoder") for it in parts) or bool(model.style and model.style.numbers != "trees")
+        sparse = any(is_a(it, "_VectorizerMixin") for it in parts) or bool(model.style and model.style.is_sparse)
         return self._census(model).extent(rows, self._shares, one_hot=one_hot, sparse=sparse)
 
     def _census(self, model: PreparedModel) -> Census:

@@ -7,6 +7,7 @@ from typing import Any
 
 from evalreport.training.costs.growth import UNLIMITED, Extent, Parameters, amount
 from evalreport.training.costs.rates import LAWS, FitCost, family
+from evalreport.training.estimators.inspection import is_a
 
 _ALIKE = {"NuSVC": "SVC", "Perceptron": "SGD", "PassiveAggressive": "SGD", "PCA": "LinearDiscriminantAnalysis"}
 _A_CELL = 2e-8  # seconds, for a transformer that has no law of its own
@@ -42,10 +43,9 @@ def _after(step: Any, x: Extent) -> Extent:
     """What a sampler or a transformer leaves."""
     params = step.get_params(deep=False) if hasattr(step, "get_params") else {}
     if hasattr(step, "fit_resample"):
-        kinds = {base.__name__ for base in type(step).__mro__}
-        if not x.shares or "BaseCleaningSampler" in kinds:
+        if not x.shares or is_a(step, "BaseCleaningSampler"):
             return x
-        each = min(filter(None, x.shares)) if "BaseUnderSampler" in kinds else max(x.shares)
+        each = min(filter(None, x.shares)) if is_a(step, "BaseUnderSampler") else max(x.shares)
         return replace(x, rows=max(x.rows * each * x.strata, 1), shares=())
     if type(step).__name__ == "PolynomialFeatures":
         degree = int(min(amount(params, 2, "degree"), 20))

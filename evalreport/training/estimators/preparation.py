@@ -68,11 +68,12 @@ def _to_train(settings: ModelConfig, config: Config, dataset: Dataset) -> Prepar
     candidates, notes = _candidates(grid, config.seed)
     variants = [configured(estimator, {paths[key]: value for key, value in it.items()}) for it in candidates or [{}]]
 
-    is_preprocessed = not _reads_cells(spec, estimator) if settings.preprocess is None else settings.preprocess
+    reads_cells = _reads_cells(spec, estimator)
+    is_preprocessed = not reads_cells if settings.preprocess is None else settings.preprocess
     style = style_for(variants, dataset) if is_preprocessed else None
     columns = dataset.features if style else columns_to_train_on(estimator, dataset)
     by_column = None
-    if style or not _reads_cells(spec, estimator):
+    if style or not reads_cells:
         is_from_config = all(isinstance(each.type, str) for _, _, each in spec.walk())
         by_column = ColumnParameters(columns, dataset.info.columns, is_preprocessed, is_from_config)
         for variant in variants:

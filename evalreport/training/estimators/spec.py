@@ -7,10 +7,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from evalreport.config.origin import Location
-from evalreport.config.schema import CALIBRATION_METHODS, model_name
+from evalreport.config.schema import model_name
+from evalreport.config.values import CalibrationMethod
 from evalreport.core.errors import did_you_mean
 
 KEYS = ("type", "params", "search", "steps", "calibrate")
@@ -82,18 +83,18 @@ def read_spec(keys: Mapping[str, Any]) -> tuple[EstimatorSpec, list[Problem]]:
     """The tree of a model's typed keys, and what is wrong with the shape of its inner mappings."""
     reader = _Reader()
     spec = reader.spec(keys, (), "model")
-    for names, _, each in list(spec.walk()):
-        written, each.search = each.search, {}
-        reader.written += [(each, names, key, searched) for key, searched in written.items()]
-    for each, names, key, searched in reader.written:
-        reader.place(each, key, searched._replace(label=".".join([*names, key])))
+    written = [(each, names, each.search) for names, _, each in spec.walk()]
+    for each, _, _ in written:
+        each.search = {}
+    for each, names, search in written:
+        for key, searched in search.items():
+            reader.place(each, key, searched._replace(label=".".join([*names, key])))
     return spec, reader.problems
 
 
 @dataclass
 class _Reader:
     problems: list[Problem] = field(default_factory=list)
-    written: list[tuple[EstimatorSpec, tuple[str, ...], str, Searched]] = field(default_factory=list)
 
     def spec(self, value: Any, at: Location, position: Position) -> EstimatorSpec:
         keys = value if isinstance(value, Mapping) else {"type": value}
@@ -173,8 +174,8 @@ class _Reader:
         for key, values in search.items() if isinstance(search := keys.get("search"), Mapping) else ():
             if not (isinstance(values, list) and values):
                 self.problems.append(((*at, "search", str(key)), "expected a list, such as [a, b]."))
-        if keys.get("calibrate") not in (None, *CALIBRATION_METHODS):
-            self.problems.append(((*at, "calibrate"), f"expected {' or '.join(CALIBRATION_METHODS)}."))
+        if keys.get("calibrate") not in (None, *(methods := get_args(CalibrationMethod))):
+            self.problems.append(((*at, "calibrate"), f"expected {' or '.join(methods)}."))
 
 
 def _named(specs: list[EstimatorSpec]) -> dict[str, EstimatorSpec]:

@@ -19,6 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from evalreport.core.spelling import GAPS, NUMBER_GAPS, as_number
+from evalreport.training.text import AS_TEXTS
 
 READ = "read"
 ISO = "ISO8601"
@@ -97,7 +98,7 @@ def _dates(written_as: str, frame: pd.DataFrame, missing: list[str]) -> Function
 
 
 def _text(frame: pd.DataFrame, missing: list[str]) -> Functions:
-    return [methodcaller("astype", "string"), methodcaller("fillna", ""), methodcaller("map", methodcaller("strip"))]
+    return [*AS_TEXTS, methodcaller("map", methodcaller("strip"))]
 
 
 def _codes(frame: pd.DataFrame, missing: list[str]) -> Functions:

@@ -19,6 +19,7 @@ from evalreport.training.fitting import Fit, TrainingSet
 from evalreport.training.jobs import Job, isolated
 from evalreport.training.predictions import Predictions
 from evalreport.training.splitting.folds import Fold
+from evalreport.training.text import AS_TEXTS
 from evalreport.training.trainer import Trainer
 from evalreport.training.tuning import tune
 
@@ -76,7 +77,7 @@ def _input_steps(trainer: Trainer, fit: Fit) -> list[tuple[str, Any]]:
         return [(READ, reader), ("preprocess", fit.preprocessing)]
     functions: list[Any] = []
     if reads_documents(model.estimator):
-        functions = [methodcaller("astype", "string"), methodcaller("fillna", ""), np.ravel]
+        functions = [*AS_TEXTS, np.ravel]
     elif not values_of(model.estimator, "steps"):
         texts = {name: "category" for name, dtype in frame.dtypes.items() if dtype.kind == "O"}
         is_numeric = all(dtype.kind in "biuf" for dtype in frame.dtypes)

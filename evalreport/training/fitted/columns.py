@@ -12,7 +12,7 @@ from evalreport.training.estimators.columns import text_column, untouched_frame
 from evalreport.training.estimators.inspection import reads_documents
 from evalreport.training.estimators.trust import library_of
 from evalreport.training.fitted.graph import objects_in
-from evalreport.training.fitted.inspection import members
+from evalreport.training.fitted.inspection import fitted_members
 
 
 def fitted_names(estimator: Any) -> list[str] | None:
@@ -20,7 +20,7 @@ def fitted_names(estimator: Any) -> list[str] | None:
     names = [str(name) for name in getattr(estimator, "feature_names_in_", getattr(estimator, "feature_names_", ()))]
     if not names:  # a wrapper does not pass on CatBoost's names, nor a pipeline those behind "passthrough"
         steps = [step for _, step in getattr(estimator, "steps", ()) if step not in (None, "passthrough")]
-        inner = [each for each, places in members(estimator) if places is None]
+        inner = [each for each, places in fitted_members(estimator) if places is None]
         inner += [step for step in steps if not hasattr(step, "fit_resample")]
         return fitted_names(inner[0]) if inner else None
     return None if names == [f"Column_{place}" for place in range(len(names))] else names

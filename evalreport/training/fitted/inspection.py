@@ -25,7 +25,7 @@ def was_fitted_on(estimator: Any, rows: int) -> bool:
     return False
 
 
-def members(estimator: Any) -> list[tuple[Any, Any]]:
+def fitted_members(estimator: Any) -> list[tuple[Any, Any]]:
     """The fitted estimators to which a wrapper passes its input, each with the places of its columns or None."""
     own = getattr(estimator, "__dict__", {})  # a frozen estimator lends the attributes of the one that it holds
     if isinstance(estimator, FrozenEstimator):
@@ -44,7 +44,7 @@ def members(estimator: Any) -> list[tuple[Any, Any]]:
 def cleans_its_input(estimator: Any) -> bool:
     """Whether it starts with the step "read" of an exported model, which takes cells in any spelling."""
     if not isinstance(estimator, Pipeline):
-        return bool(inner := members(estimator)) and all(cleans_its_input(each) for each, _ in inner)
+        return bool(inner := fitted_members(estimator)) and all(cleans_its_input(each) for each, _ in inner)
     name, step = estimator.steps[0]
     functions = _functions(step) if name == "read" and isinstance(step, ColumnTransformer) else []
     homes = {(getattr(each, "__module__", None) or type(each).__module__).partition(".")[0] for each in functions}

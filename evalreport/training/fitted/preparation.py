@@ -76,6 +76,6 @@ def _with_frame(model: PreparedModel, dataset: Dataset) -> PreparedModel:
 def _censored(error: Exception) -> str:
     """What an estimator raised, without the cells that it was given."""
     if not isinstance(error, TrialError):
-        return Censor(pd.DataFrame()).error(f"{type(error).__name__}: {error}")
+        return Censor().error(f"{type(error).__name__}: {error}")
     texts = {name: cells.astype(str).astype(object) for name, cells in error.inputs.items() if cells.dtype.kind == "O"}
     return Censor(pd.DataFrame(texts)).error(str(error))

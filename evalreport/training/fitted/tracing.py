@@ -20,7 +20,7 @@ from evalreport.training.estimators.inspection import input_tags
 from evalreport.training.estimators.trust import library_of
 from evalreport.training.fitted.boosters import BY_CODE, catboost_uses, lightgbm_uses, matches_by_code, xgboost_uses
 from evalreport.training.fitted.encoded import share_known
-from evalreport.training.fitted.inspection import members
+from evalreport.training.fitted.inspection import fitted_members
 from evalreport.training.fitted.uses import ColumnUse, is_gap
 
 _OPAQUE, _NUMBERS = ColumnUse("opaque"), ColumnUse("numbers")
@@ -66,7 +66,7 @@ class _Tracer:
             return strands
         if any(strands):
             return self._transformed(step, strands)
-        for member, _ in members(step):
+        for member, _ in fitted_members(step):
             self.follow(member, [])
         if library_of(type(step)) == "xgboost" and matches_by_code(step):
             raise ModelError(BY_CODE)
@@ -89,7 +89,7 @@ class _Tracer:
         return self._last(step, strands)
 
     def _last(self, step: Any, strands: _Strands) -> _Strands:
-        if inner := members(step):
+        if inner := fitted_members(step):
             outputs = [self.follow(it, strands if at is None else [strands[k] for k in at]) for it, at in inner]
             if getattr(step, "passthrough", False):
                 self._record(strands, _NUMBERS)

@@ -58,6 +58,11 @@ class Subset:
         number = stratified_ranks(self.sample, rng, stratify=stratify) % count
         return [self.fold(number != each, number == each) for each in range(count)]
 
+    def time_blocks(self, count: int) -> Codes:
+        """Each row's block, of so many that follow each other in time. Ties stay together."""
+        assert self.time is not None
+        return np.sort(self.time).searchsorted(self.time) * count // len(self.index)
+
     def folds_in_time(self, sizes: list[int]) -> list[Fold]:
         """The latest rows in blocks of these sizes, each trained on all before it. Ties in time stay together."""
         assert self.time is not None

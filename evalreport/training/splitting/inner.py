@@ -129,5 +129,5 @@ class RowSplitter:
             rows.time is None or rows.sample.group is not None
         ):  # subjects that span the blocks would leave none to train
             return rows.random_folds(self.count, np.random.default_rng(self.seed))
-        block = np.sort(rows.time).searchsorted(rows.time) * self.count // len(rows.index)
+        block = rows.time_blocks(self.count)
         return [rows.fold(block != each, block == each) for each in range(self.count)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evalreport.config import ThresholdConfig
+from evalreport.config.values import CalibrationMethod
 from evalreport.core.errors import ConfigError
 from evalreport.core.rows import Codes, Floats
 from evalreport.protocols.estimator import Decision, DecisionRule, Ties
@@ -65,18 +66,16 @@ class ThresholdRule(DecisionRule):
         return Decision(output, self.learn(replace(sample, fold=None), output), sentence)
 
     def calibrated(
-        self, sample: ClassSample, output: ClassOutput, method: str, relabel: bool, ties: Ties, seed: int
+        self, sample: ClassSample, output: ClassOutput, method: CalibrationMethod, relabel: bool, ties: Ties, seed: int
     ) -> tuple[ClassOutput, str]:
         """Cross-fitted, in whole groups."""
         from evalreport.tallies.probability.recalibration import recalibrated
 
         assert output.score is not None
         fold = _order_free_folds(sample, output.score, ties, seed)
-        mended = recalibrated(sample, output, "sigmoid" if method == "sigmoid" else "isotonic", fold)
-        sentence = f"Its scores are calibrated ({method}), each of {CROSS_FIT_FOLDS} parts of the rows on the others"
-        return replace(
-            mended, predicted=None if relabel else output.predicted
-        ), f"{sentence}, and any threshold is on that new scale."
+        mended = replace(recalibrated(sample, output, method, fold), predicted=None if relabel else output.predicted)
+        how = f"each of {CROSS_FIT_FOLDS} parts of the rows on the others"
+        return mended, f"Its scores are calibrated ({method}), {how}, and any threshold is on that new scale."
 
     def of_given(self, sample: ClassSample, output: ClassOutput, is_stored: bool, ties: Ties, seed: int) -> Decision:
         """A threshold that looks at the truth is cross-fitted."""

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from evalreport.columns.kinds.distinct import Distinct, count_codes
 from evalreport.columns.kinds.inference import Columns
@@ -13,10 +12,9 @@ from evalreport.core.labels import Labels
 from evalreport.core.rows import Mask
 from evalreport.core.spelling import quoted_list
 from evalreport.protocols.task import Target
-from evalreport.sources.arrays import is_text
+from evalreport.sources.arrays import holds_text
 from evalreport.sources.limits import MOST_CLASSES
 from evalreport.sources.opening import Source
-from evalreport.sources.table import Table
 from evalreport.tallies.sample import ClassOutput, ClassSample
 from evalreport.tasks.classification.datasets import ClassDataset
 from evalreport.tasks.classification.decisions.budget import Plan
@@ -68,16 +66,10 @@ def read_target(kind: type[Classification], source: Source, columns: Columns, un
         sample = priced(sample, rule.costs, columns)
     decisions = _decisions(config, sample, stored, unscored)
     task = kind(classes, positive, display_names(config, classes), rule, decisions, config.dataset.name)
-    task.is_text = _holds_text(columns.table, source.target)
+    task.is_text = holds_text(columns.table.columns[source.target]) and source.target not in columns.table.untyped
     values = [truth, *(part for output in stored.values() for part in (output.predicted, output.score))]
     values += [] if sample.stake is None else [sample.stake]
     return Target(task, sample, dict(stored), {name for model in models for name in model.used}, values)
-
-
-def _holds_text(table: Table, name: str) -> bool:
-    kind = table.columns[name].type
-    values = pa.nulls(0, kind.value_type if pa.types.is_dictionary(kind) else kind)
-    return is_text(values) and name not in table.untyped
 
 
 def _decisions(

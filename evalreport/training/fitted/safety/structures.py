@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from evalreport.core.versions import ESTIMATOR_LIBRARIES
+from evalreport.training.estimators.inspection import is_a
 from evalreport.training.estimators.trust import library_of
 from evalreport.training.fitted.graph import objects_in
 from evalreport.training.fitted.safety import trees
@@ -29,20 +30,16 @@ def check_structures(model: Any) -> None:
             part.check_format(full_check=True)
         if type(part).__name__ in _HOMES and (holder is None or library_of(type(holder)) in ESTIMATOR_LIBRARIES):
             owner, place = _HOMES[type(part).__name__]
-            require(owner in _names(holder) and attribute == place, f"a {type(part).__name__} is out of its place")
+            require(is_a(holder, owner) and attribute == place, f"a {type(part).__name__} is out of its place")
         if id(part) in checked or library_of(type(part)) not in (*ESTIMATOR_LIBRARIES, "scipy"):
             continue
         checked.add(id(part))
         own = getattr(part, "__dict__", {})
         for name in (name for name in own if callable(getattr(type(part), name, None))):
             require(isinstance(getattr(type(part), name), type), f"a {type(part).__name__} replaces its method {name}")
-        for fitted, check in (_CHECKS[name] for name in _names(part) if name in _CHECKS):
+        for fitted, check in (_CHECKS[it.__name__] for it in type(part).__mro__ if it.__name__ in _CHECKS):
             if fitted is None or fitted in own:  # ensembles also keep an unfitted template
                 check(part)
-
-
-def _names(value: Any) -> list[str]:
-    return [base.__name__ for base in type(value).__mro__]
 
 
 def _check_search_tree(tree: Any) -> None:
@@ -52,7 +49,7 @@ def _check_search_tree(tree: Any) -> None:
     problem = "a neighbour search tree does not match its rows"
     require(rows and order.shape == (rows,) and ((order >= 0) & (order < rows)).all(), problem)
     require(size > 0 and len(nodes) == size and (weights is None or len(weights) == rows), problem)
-    require(bounds.shape == (2 if "KDTree" in _names(tree) else 1, size, width), problem)
+    require(bounds.shape == (2 if is_a(tree, "KDTree") else 1, size, width), problem)
     starts, ends = nodes["idx_start"], nodes["idx_end"]
     require(((starts >= 0) & (starts <= ends) & (ends <= rows)).all(), problem)
     require((2 * np.flatnonzero(nodes["is_leaf"] == 0) + 2 < size).all(), problem)
