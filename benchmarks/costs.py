@@ -296,5 +296,7 @@ def main(action, file, *names):
 
 
 if __name__ == "__main__":
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
     with threadpool_limits(1):
         main(*sys.argv[1:])
